@@ -1,0 +1,3 @@
+from sitesweep.cli.main import main
+
+main()
