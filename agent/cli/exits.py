@@ -1,0 +1,66 @@
+"""Exit statuses, and errors without tracebacks."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.printable import printable
+
+BAD_INPUT = 2
+OUR_FAULT = 70
+INTERRUPTED = 130
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    _never_fail_to_print()
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except InputError as error:
+        for complaint in error.complaints:
+            click.echo(f"error: {printable(complaint)}", err=True)
+        sys.exit(BAD_INPUT)
+    except (KeyboardInterrupt, click.Abort):
+        click.echo("Interrupted. Anything that was captured is kept.", err=True)
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        # The reader left, as `head` does. Without this, Python complains again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+    except OSError as error:
+        if error.filename is None:
+            _our_fault(error)
+        click.echo(f"error: {printable(str(error.filename))}: {error.strerror}", err=True)
+        sys.exit(BAD_INPUT)
+    except Exception as error:
+        _our_fault(error)
+
+
+def _never_fail_to_print() -> None:
+    """A console that lacks a character gets a `?`, not a crash."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def _our_fault(error: Exception) -> None:
+    import tempfile
+    import traceback
+
+    click.echo(f"sitesweep failed through a fault of its own ({type(error).__name__}).", err=True)
+    try:
+        with tempfile.NamedTemporaryFile(
+            "w", prefix="sitesweep-", suffix=".log", delete=False, encoding="utf-8"
+        ) as log:
+            traceback.print_exception(error, file=log)
+        click.echo(f"The log is {log.name}. Anything that was captured is kept.", err=True)
+    except OSError as unwritten:
+        click.echo(f"No log could be written: {unwritten.strerror}.", err=True)
+    sys.exit(OUR_FAULT)

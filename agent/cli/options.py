@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path)
+
+catalog_option = click.option(
+    "--catalog",
+    "overlays",
+    type=PATH,
+    multiple=True,
+    metavar="F",
+    help="Lay this overlay on the catalog. May be repeated.",
+)
+
+
+def judging_options(command: F) -> F:
+    """Passes `stack`, `overlays` and `decisions`."""
+    stack = click.option(
+        "--stack", metavar="ROW", help="The validated-stack row. Default: the newest."
+    )
+    decisions = click.option(
+        "--decisions", type=PATH, metavar="F", help="Findings that the customer has accepted."
+    )
+    return stack(catalog_option(decisions(command)))

@@ -1,0 +1,114 @@
+"""YAML with every scalar as it was typed (5.10 stays 5.10), and the line of every value."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.files import read_text
+
+DEEPEST_NESTING = 30
+MOST_VALUES = 500_000
+"""Counted with every alias written out."""
+
+Place = tuple[str | int, ...]
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+# What a word processor or a mail client makes of typed text.
+_RETYPED = str.maketrans({"\xa0": " ", "\u200b": "", "\ufeff": "", "\r": "\n"})
+
+
+@dataclass(slots=True)
+class YamlFile:
+    name: str
+    data: Any = None
+    """Dicts, lists, strings, and None for an empty value."""
+    lines: dict[Place, int] = field(default_factory=dict)
+
+    def line(self, place: Place) -> int:
+        """The line of a value, or of the nearest thing that holds it."""
+        while place and place not in self.lines:
+            place = place[:-1]
+        return self.lines.get(place, 1)
+
+    def complaint(self, place: Place, cause: str) -> str:
+        return f"{self.name}, line {self.line(place)}: {cause}"
+
+
+def read_yaml(path: Path) -> YamlFile:
+    return parse_yaml(read_text(path), str(path))
+
+
+def parse_yaml(text: str, name: str) -> YamlFile:
+    text = text.replace("\r\n", "\n").translate(_RETYPED)
+    try:
+        _refuse_deep_nesting(text, name)
+        documents = [node for node in yaml.compose_all(text, Loader=_Loader) if node.value]
+    except yaml.YAMLError as error:
+        raise InputError(_syntax_complaint(error, text, name)) from None
+    if len(documents) > 1:
+        line = documents[1].start_mark.line + 1
+        raise InputError(f"{name}, line {line}: a second YAML document; keep one to a file")
+    file = YamlFile(name)
+    if documents:
+        file.data = _value(documents[0], (), file)
+    return file
+
+
+def _refuse_deep_nesting(text: str, name: str) -> None:
+    """Before composing, which recurses in C and would crash."""
+    depth = 0
+    for event in yaml.parse(text, Loader=_Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > DEEPEST_NESTING:
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise InputError(f"{name}, line {line}: nested more than {DEEPEST_NESTING} deep")
+
+
+def _value(node: yaml.Node, place: Place, file: YamlFile) -> Any:
+    file.lines.setdefault(place, node.start_mark.line + 1)
+    if len(place) > DEEPEST_NESTING or len(file.lines) > MOST_VALUES:
+        cause = f"past the limit of {MOST_VALUES:,} values, {DEEPEST_NESTING} deep, with aliases"
+        raise InputError(file.complaint(place, cause))
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item, (*place, index), file) for index, item in enumerate(node.value)]
+    if isinstance(node, yaml.MappingNode):
+        return _mapping(node, place, file)
+    is_plain = isinstance(node, yaml.ScalarNode) and not node.style
+    return None if is_plain and node.value in _NULLS else node.value
+
+
+def _mapping(node: yaml.MappingNode, place: Place, file: YamlFile) -> dict[str, Any]:
+    own: dict[str, Any] = {}
+    merged: dict[str, Any] = {}
+    for key_node, value_node in node.value:
+        key, line = key_node.value, key_node.start_mark.line + 1
+        if not isinstance(key, str):
+            raise InputError(f"{file.name}, line {line}: a key must be a plain word")
+        if key in own:
+            raise InputError(f"{file.name}, line {line}: '{key}' is given twice")
+        file.lines[(*place, key)] = line
+        value = _value(value_node, (*place, key), file)
+        if key != "<<":
+            own[key] = value
+            continue
+        for source in value if isinstance(value, list) else [value]:
+            if not isinstance(source, dict):
+                raise InputError(f"{file.name}, line {line}: '<<' takes a mapping to merge")
+            merged = source | merged
+    return merged | own
+
+
+def _syntax_complaint(error: yaml.YAMLError, text: str, name: str) -> str:
+    mark = getattr(error, "problem_mark", None)
+    if mark is None:
+        return f"{name}: not valid YAML: {str(error).splitlines()[0]}"
+    lines = text.split("\n")
+    typed = lines[min(mark.line, len(lines) - 1)]
+    tabbed = "\t" in typed[: len(typed) - len(typed.lstrip())]
+    cause = "indented with a tab; use spaces" if tabbed else getattr(error, "problem", "")
+    return f"{name}, line {mark.line + 1}: not valid YAML: {cause}"

@@ -1,0 +1,38 @@
+"""One line of an inventory: a way in. Several may reach one device; one may describe many."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+LOCAL = "local"
+
+
+class Role(StrEnum):
+    AI_FABRIC = "ai-fabric"
+    BACKEND = "powerscale-backend"
+    FRONTEND = "frontend"
+    OOB = "oob"
+
+
+class Endpoint(BaseModel):
+    """Holds no secret, so a bundle's manifest stores it as it is."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    name: str
+    host: str
+    port: int | None = None
+    """None leaves it to ~/.ssh/config, then 22."""
+    user: str | None = None
+    platform: str = "auto"
+    roles: tuple[Role, ...] = ()
+    credential: str | None = None
+    jump: str | None = None
+    """`[user@]host[:port]`, several joined by commas, as OpenSSH's ProxyJump."""
+    transport: Literal["asyncssh", "legacy", "paramiko"] = "asyncssh"
+    owner: str | None = None
+    sold_by: Literal["dell", "nvidia"] | None = None
+    access: Literal["ssh", "script"] = "ssh"
+    kubeconfig: str | None = None
+    context: str | None = None

@@ -1,0 +1,1 @@
+"""The allowlist: every command that may be sent, and the transports that send it."""

@@ -1,0 +1,86 @@
+"""What one device's captures say, once their text is parsed and dropped."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from sitesweep.collectors.capture import Capture, Origin, Outcome
+from sitesweep.collectors.command import Command
+from sitesweep.parsers.fact import Fact, Problem, Trouble
+from sitesweep.parsers.output import Parsed, parse_output
+
+F = TypeVar("F", bound=Fact)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    line: str
+    command: Command
+    values: Mapping[str, str]
+    """What filled the line's slots."""
+    facts: tuple[Fact, ...]
+    problems: tuple[Problem, ...]
+    file: str | None = None
+    """The evidence file whose lines the facts and problems name."""
+    origin: Origin = Origin.OBSERVED
+    at: datetime | None = None
+
+    def of(self, kind: type[F]) -> list[F]:
+        return [fact for fact in self.facts if isinstance(fact, kind)]
+
+    @property
+    def whole(self) -> bool:
+        """Every record was read, so what it does not list is not there."""
+        return not self.problems
+
+
+def parse_capture(command: Command, capture: Capture) -> Parsed:
+    if command.parser is None:
+        return Parsed((), ())
+    if capture.outcome is Outcome.RAN:
+        return parse_output(command.parser, capture.stdout, capture.stderr, capture.exit_status)
+    reason = capture.reason or capture.outcome.value
+    if not capture.stdout.strip():
+        return Parsed((), (Problem(reason, Trouble.NOT_CAPTURED),))
+    facts = parse_output(command.parser, capture.stdout).facts
+    return Parsed(facts, (Problem(f"cut short: {reason}", Trouble.CUT_SHORT),))
+
+
+class Readings:
+    """One device's readings, by line. A later reading of a line replaces the earlier."""
+
+    __slots__ = ("_by_command",)
+
+    def __init__(self, readings: Iterable[Reading] = ()) -> None:
+        self._by_command: dict[Command, dict[str, Reading]] = {}
+        for reading in readings:
+            self.add(reading)
+
+    def add(self, reading: Reading) -> None:
+        self._by_command.setdefault(reading.command, {})[reading.line] = reading
+
+    def __iter__(self) -> Iterator[Reading]:
+        for by_line in self._by_command.values():
+            yield from by_line.values()
+
+    def __bool__(self) -> bool:
+        return bool(self._by_command)
+
+    def of(self, *commands: Command) -> list[Reading]:
+        """The readings of these Commands and their variants, in the order given."""
+        return [r for command in commands for r in self._by_command.get(command, {}).values()]
+
+    def answer(self, command: Command, subject: Mapping[str, str]) -> Reading | None:
+        """The reading of `command` about one subject; of several variants, one with facts."""
+        answers = [
+            reading
+            for reading in self._by_command.get(command, {}).values()
+            if all(reading.values.get(slot) == subject.get(slot) for slot in command.slots)
+        ]
+        return next((r for r in answers if r.facts), answers[0] if answers else None)
+
+    def facts(self, kind: type[F], *commands: Command) -> list[F]:
+        """Facts of a kind, from these Commands or, with none named, from all."""
+        readings = self.of(*commands) if commands else self
+        return [fact for reading in readings for fact in reading.facts if isinstance(fact, kind)]

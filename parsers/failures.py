@@ -1,0 +1,59 @@
+"""The refusals that any command can meet, named from their text."""
+
+import re
+
+from sitesweep.parsers.fact import Problem, Trouble
+from sitesweep.parsers.text import numbered
+
+_LONGEST_QUOTE = 200
+
+_FAILURES = [
+    (kind, lead, re.compile(pattern, re.IGNORECASE))
+    for kind, lead, pattern in (
+        (
+            Trouble.SUDO_REFUSED,
+            "sudo refused",
+            r"^sudo: (?:a (?:password|terminal) is required|no tty present|sorry, you must"
+            r"|\d+ incorrect password|no password was provided|interactive authentication)"
+            r"|is not in the sudoers|is not allowed to (?:execute|run sudo)|may not run sudo"
+            r"|\bsudo: (?:command )?not found|command not found: sudo$",
+        ),
+        (
+            Trouble.NOT_INSTALLED,
+            "not installed",
+            r"command not found|: not found$|^(?:timeout|env): .*No such file"
+            r"|^-?\w*sh: .*No such file",
+        ),
+        (
+            Trouble.UNKNOWN_COMMAND,
+            "the device does not know this command",
+            r"^% ?(?:Error: ?)?(?:Invalid|Unrecognized|Unknown|Incomplete|Ambiguous)"
+            r"|unknown command|Invalid Command|No such command|is not one of|forbidden command",
+        ),
+        (
+            Trouble.DENIED,
+            "permission denied",
+            r"permission denied|not permitted|\(Forbidden\)|is forbidden|Unauthorized"
+            r"|not authorized|authorization (?:failed|denied)|must be root|privilege",
+        ),
+        (
+            Trouble.DEVICE_ERROR,
+            "the device reported an error",
+            r"^(?:% ?)?error\b|^-E-|No such file or directory|connection refused",
+        ),
+    )
+]
+
+
+def failure_in(text: str) -> Problem | None:
+    """The most telling error line of `text`, if it has one."""
+    lines = [(number, line.strip()[:_LONGEST_QUOTE]) for number, line in numbered(text)]
+    for kind, lead, pattern in _FAILURES:
+        for number, line in lines:
+            if pattern.search(line):
+                return Problem(f"{lead}: {line}", kind, number)
+    return None
+
+
+def first_line(text: str) -> str:
+    return text.strip().partition("\n")[0].strip()[:_LONGEST_QUOTE]

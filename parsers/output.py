@@ -1,0 +1,82 @@
+"""Run a parser on a command's output, with the care that every command needs."""
+
+from dataclasses import dataclass, replace
+
+from sitesweep.parsers.fact import Fact, NoneFound, Parser, Problem, Trouble
+from sitesweep.parsers.failures import failure_in, first_line
+from sitesweep.parsers.text import clean
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """Never empty: where there is no fact there is a problem."""
+
+    facts: tuple[Fact, ...]
+    problems: tuple[Problem, ...]
+    from_stderr: bool = False
+    """The lines are those of the error stream."""
+
+
+def parse_output(
+    parser: Parser, stdout: bytes, stderr: bytes = b"", exit_status: int | None = None
+) -> Parsed:
+    """Facts and problems. With no exit status, nothing shows that the output is whole."""
+    text, errors = clean(stdout), clean(stderr)
+    from_stderr = not text.strip() and bool(errors.strip())
+    if from_stderr:
+        text, errors = errors, ""
+    if exit_status is None and text.rpartition("\n")[2].strip():
+        facts, problems = _parse_unterminated(parser, text)
+    else:
+        facts, problems = _run(parser, text)
+    if exit_status and not text.strip():
+        facts, problems = (
+            [],
+            [Problem(f"no output, exit status {exit_status}", Trouble.DEVICE_ERROR)],
+        )
+    elif not facts or (exit_status and _only_absence(facts) and failure_in(errors)):
+        facts, problems = [], _explained(problems, text, errors)
+    elif problems and (failure := failure_in(errors)):
+        problems.append(replace(failure, line=None))
+    return Parsed(tuple(facts), tuple(problems), from_stderr)
+
+
+def _run(parser: Parser, text: str) -> tuple[list[Fact], list[Problem]]:
+    facts: list[Fact] = []
+    problems: list[Problem] = []
+    for found in parser(text):
+        if isinstance(found, Problem):
+            problems.append(found)
+        else:
+            facts.append(found)
+    return facts, problems
+
+
+def _parse_unterminated(parser: Parser, text: str) -> tuple[list[Fact], list[Problem]]:
+    """Keep a last line with no end only if the facts would stand had it gone on."""
+    facts, problems = _run(parser, text + "\n")
+    if facts != _run(parser, text + "1\n")[0]:
+        facts, problems = _run(parser, text[: text.rfind("\n") + 1])
+    elif text.endswith(("}", "]")):
+        return facts, problems
+    last = text.count("\n") + 1
+    problems.append(Problem("the last line has no end: cut short?", Trouble.CUT_SHORT, last))
+    return facts, problems
+
+
+def _only_absence(facts: list[Fact]) -> bool:
+    return all(isinstance(fact, NoneFound) for fact in facts)
+
+
+def _explained(problems: list[Problem], text: str, errors: str) -> list[Problem]:
+    """Why there is no fact. An error that the device printed beats "not recognised"."""
+    named = [p for p in problems if p.kind not in (Trouble.UNRECOGNISED, Trouble.CUT_SHORT)]
+    if named:
+        return named
+    if failure := failure_in(errors):
+        return [replace(failure, line=None)]
+    if failure := failure_in(text):
+        return [failure]
+    if not text.strip():
+        return [Problem("no output")]
+    return problems or [Problem(f"output not recognised: {first_line(text)}")]
