@@ -1,0 +1,1 @@
+"""Vendor facts as data, and overlays."""

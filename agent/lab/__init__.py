@@ -1,0 +1,1 @@
+"""An SSH server that replays fixtures and bundles."""

@@ -1,0 +1,1 @@
+"""A Site and a Catalog, judged: version rows and findings."""

@@ -1,0 +1,1 @@
+"""Facts or a proposal, as a Site: devices, cards, links and roles."""

@@ -1,0 +1,92 @@
+"""What is there, whether it was swept, supplied or proposed."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.site.device import Device
+from sitesweep.site.kubernetes import Kubernetes
+from sitesweep.site.server import Server
+from sitesweep.site.storage import Cluster
+from sitesweep.site.switch import Switch
+from sitesweep.site.value import Evidence
+
+
+class Peer(StrEnum):
+    """What is at the far end of a switch port."""
+
+    INT_A = "int-a"
+    INT_B = "int-b"
+    FRONT_END = "front-end"
+    """A PowerScale node's front-end port."""
+    FABRIC = "fabric"
+    """A GPU host's ConnectX or BlueField port."""
+    SERVER = "server"
+    """Any other port of a listed server."""
+    SWITCH = "switch"
+    MANAGEMENT = "management"
+    """Either end is a switch's management port."""
+    STRANGER = "stranger"
+    """It names itself over LLDP, and is not in the inventory."""
+    UNKNOWN = "unknown"
+    """The port is up, and nothing says what is on it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Link:
+    switch: str
+    port: str
+    """Empty in a proposal, which does not say."""
+    kind: Peer
+    peer: str | None = None
+    """The name of a device of the Site, or what a stranger calls itself."""
+    peer_port: str | None = None
+    node: str | None = None
+    """The node, where the peer is a cluster."""
+    speed_mbps: int | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Discovered:
+    """A neighbour that is not in the inventory. We never contact it."""
+
+    name: str
+    address: str | None
+    platform: str | None
+    description: str | None
+    seen_from: str
+    """`leaf01 swp7`."""
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Coverage:
+    """How much of one endpoint was read."""
+
+    endpoint: Endpoint
+    platform: str
+    status: Literal["read", "partial", "unread"]
+    reason: str | None
+    device: Device | None
+    """What it reaches. Its name differs for an iDRAC, and for a cluster's further nodes."""
+
+
+@dataclass(kw_only=True, eq=False)
+class Site:
+    switches: list[Switch] = field(default_factory=list)
+    servers: list[Server] = field(default_factory=list)
+    clusters: list[Cluster] = field(default_factory=list)
+    kubernetes: list[Kubernetes] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    """A link between two listed switches stands once from each side."""
+    discovered: list[Discovered] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
+    as_of: datetime | None = None
+    """The last capture. None for a proposal, and for text with no date."""
+
+    @property
+    def devices(self) -> list[Device]:
+        return [*self.switches, *self.clusters, *self.servers, *self.kubernetes]

@@ -1,0 +1,1 @@
+"""Scheduling, progress and resume."""
