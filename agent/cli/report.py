@@ -1,0 +1,43 @@
+import sys
+from pathlib import Path
+
+import click
+
+from sitesweep.cli.options import PATH, judging_options
+from sitesweep.cli.report_options import report_options
+
+
+@click.command("report", short_help="Judge a bundle again, and write any document from it.")
+@click.argument("path", metavar="BUNDLE", type=PATH)
+@report_options
+@judging_options
+def command(
+    path: Path,
+    form: str | None,
+    output: Path | None,
+    template: Path | None,
+    stack: str | None,
+    overlays: tuple[Path, ...],
+    decisions: Path | None,
+    **heading: str | None,
+) -> None:
+    """Judge BUNDLE, a folder or its zip, with today's catalog. Connects to nothing.
+
+    Exits 0 with no blocker or gap, 1 with one, and 3 where unread values may hide one.
+
+    \b
+    Example:
+      sitesweep report visit
+      sitesweep report visit.zip -o versions.xlsx
+      sitesweep report visit --as note --customer "Example Corp" -o note.html
+    """
+    from sitesweep.evidence.bundle import open_bundle
+    from sitesweep.reports.forms import emit
+    from sitesweep.reports.heading import Heading
+    from sitesweep.rules.judge import Standard
+
+    standard = Standard.load(stack, overlays, decisions)
+    bundle = open_bundle(path)
+    assessment = standard.assess_bundle(bundle)
+    emit(assessment, form, output, bundle, Heading(**heading), template)
+    sys.exit(assessment.exit_status)

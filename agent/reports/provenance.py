@@ -1,0 +1,88 @@
+"""What a judgement rests on, and how far that goes. Every document says it in these words."""
+
+from dataclasses import dataclass
+
+from sitesweep.catalog.model import Catalog, Sourced, Voice
+from sitesweep.reports.wording import counted, month_name
+from sitesweep.rules.assessment import Assessment
+
+VENDORS_WORD = "Only a vendor can call a site supported."
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    id: str
+    title: str
+    as_of: str | None
+    voice: Voice
+    seen: bool
+    quote: str | None
+
+    @property
+    def document(self) -> str:
+        return f"{self.title} ({self.as_of})" if self.as_of else self.title
+
+    @property
+    def hand(self) -> str:
+        if self.id == "ours":
+            return "no vendor's document"
+        return "seen in the document" if self.seen else "second-hand"
+
+    def __str__(self) -> str:
+        return f"{self.document}; {self.hand}"
+
+
+def cite(catalog: Catalog, fact: Sourced, source: str | None = None) -> Citation:
+    """`source` is for a finding that rests on another document than its rule's first."""
+    name = source or fact.source
+    own = name == fact.source
+    seen, quote = own and (fact.seen or bool(fact.quote)), fact.quote if own else None
+    if document := catalog.sources.get(name):
+        return Citation(name, document.title, document.as_of, document.voice, seen, quote)
+    return Citation(name, name, None, "not confirmed", seen, quote)
+
+
+def row_age(assessment: Assessment) -> int | None:
+    """In months, at the last capture. A proposal has no date, and we read no clock."""
+    as_of = assessment.site.as_of
+    return assessment.stack.age_in_months(as_of.date()) if as_of else None
+
+
+def row_title(assessment: Assessment) -> str:
+    """`spectrum-x-2.3.1 (September 2026, 3 months old at the last capture)`."""
+    age = row_age(assessment)
+    when = month_name(assessment.stack.date)
+    if age is not None and age < 0:
+        when += ", later than the last capture"
+    elif age is not None:
+        when += f", {counted(age, 'month') if age else 'under a month'} old at the last capture"
+    return f"{assessment.stack.id} ({when})"
+
+
+def row_caveat(assessment: Assessment) -> str:
+    row = assessment.stack
+    caveat = "A newer row may exist."
+    if row.published_components and row.published_components > len(row.named):
+        caveat += f" We know {len(row.named)} of this row's {row.published_components} components."
+    return caveat
+
+
+def routing_caveat(catalog: Catalog) -> str:
+    stated = [owner.path for owner in catalog.owners.values() if owner.vendor_statement]
+    but = f"; only this is a vendor's statement: {'; '.join(stated)}" if stated else ""
+    return f"The support paths are our own routing{but}."
+
+
+def basis(assessment: Assessment) -> list[str]:
+    """The sentences that close a document."""
+    catalog = assessment.catalog
+    lines = [
+        f"Compared with stack row {row_title(assessment)}. {row_caveat(assessment)}",
+        f"The row's source: {cite(catalog, assessment.stack)}.",
+        f"Catalog {catalog.version}; overlays in force: {', '.join(catalog.overlays) or 'none'}.",
+        routing_caveat(catalog),
+        VENDORS_WORD,
+    ]
+    if assessment.stack.note:
+        lines.insert(2, assessment.stack.note)
+    return lines
