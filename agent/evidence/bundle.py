@@ -1,0 +1,160 @@
+"""Open a bundle, folder or zip, and read what it says of each device."""
+
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Self
+
+from sitesweep.collectors.capture import Capture, Origin, Outcome
+from sitesweep.collectors.platforms import AUTO, NAMES
+from sitesweep.collectors.readings import Reading, Readings
+from sitesweep.evidence.checksums import Mismatch, mismatches
+from sitesweep.evidence.journal import Contact, Entry, Record, read_journal
+from sitesweep.evidence.layout import EVIDENCE, JOURNAL, MANIFEST, SUMS
+from sitesweep.evidence.manifest import read_manifest
+from sitesweep.evidence.reading import contenders, reading_of
+from sitesweep.evidence.store import Store, Unreadable, open_store
+from sitesweep.evidence.visit import Visit
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.endpoint import Endpoint
+
+LARGEST_EVIDENCE = 128 << 20
+LARGEST_MANIFEST = 64 << 20
+
+NOT_REACHED = "the sweep stopped before it reached this device; run it again with --resume"
+NOT_FINISHED = "the sweep stopped before this device was finished; run it again with --resume"
+
+
+def open_bundle(path: Path | str) -> "Bundle":
+    """Raises InputError for what is not a bundle, or not a safe one. Writes nothing."""
+    store = open_store(Path(path))
+    try:
+        return Bundle(store)
+    except InputError:
+        store.close()
+        raise
+
+
+class Bundle:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.path = store.path
+        self.sealed = SUMS in store.names
+        self._digests: dict[str, bytes] = {}
+        self.manifest = read_manifest(store.read(MANIFEST, LARGEST_MANIFEST), str(self.path))
+        self.entries: dict[str, list[Entry]] = {e.name: [] for e in self.manifest.inventory}
+        """Each device's lines of the journal, in order."""
+        self.records: list[Record] = []
+        for entry in read_journal(self.read(JOURNAL), str(self.path)):
+            self._refuse_stray(entry)
+            self.entries[entry.device].append(entry)
+            if isinstance(entry, Record):
+                self.records.append(entry)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    def read(self, file: str) -> bytes:
+        """Raises InputError for a file that is missing or damaged."""
+        is_evidence = file.startswith(EVIDENCE)
+        data = self.store.read(file, LARGEST_EVIDENCE) if is_evidence else self.store.read(file)
+        if self.sealed:
+            self._digests[file] = sha256(data).digest()
+        return data
+
+    def capture(self, record: Record) -> Capture:
+        """A capture whose file is gone says so, as its reason."""
+        outcome, reason = record.outcome, record.reason
+        try:
+            stdout = self.read(record.file) if record.file else b""
+            stderr = self.read(record.stderr_file) if record.stderr_file else b""
+        except Unreadable:
+            stdout = stderr = b""
+            outcome, reason = Outcome.DROPPED, "its evidence file is missing or damaged"
+        return Capture(
+            line=record.line,
+            stdout=stdout,
+            stderr=stderr,
+            exit_status=record.exit_status,
+            outcome=outcome,
+            reason=reason,
+            sent=record.sent,
+            started=record.started,
+            ended=record.ended,
+            origin=record.origin,
+        )
+
+    def integrity(self) -> list[Mismatch]:
+        """The files that fail their checksums; none where unsealed. Quicker after `visits`."""
+        return mismatches(self.store, self._digests) if self.sealed else []
+
+    def visits(self) -> list[Visit]:
+        return [self.visit(endpoint) for endpoint in self.manifest.inventory]
+
+    def visit(self, endpoint: Endpoint) -> Visit:
+        contact = self.contact(endpoint)
+        readings = map(self._best_reading, self._contenders(contact))
+        return Visit(
+            endpoint=endpoint,
+            platform=contact.platform,
+            readings=Readings(filter(None, readings)),
+            failure=contact.failure,
+            note=contact.note,
+            same_as=contact.same_as,
+            user=contact.user,
+        )
+
+    def contact(self, endpoint: Endpoint) -> Contact:
+        """How the last visit to a device ended, with what earlier ones learnt."""
+        contact = Contact(device=endpoint.name, platform=endpoint.platform)
+        entries = self.entries[endpoint.name]
+        for entry in entries:
+            if isinstance(entry, Contact):
+                contact = replace(
+                    entry,
+                    platform=contact.platform if entry.platform == AUTO else entry.platform,
+                    user=entry.user or contact.user,
+                    host_key=entry.host_key or contact.host_key,
+                )
+            elif contact.platform == AUTO:
+                contact.platform = entry.platform
+        if not entries:
+            contact.failure = awaited(endpoint) if endpoint.access == "script" else NOT_REACHED
+        elif isinstance(last := entries[-1], Record):
+            contact.platform = contact.platform if last.platform == AUTO else last.platform
+            contact.failure = NOT_FINISHED if last.origin is Origin.OBSERVED else None
+        return contact
+
+    def _contenders(self, contact: Contact) -> list[list[Record]]:
+        records = (entry for entry in self.entries[contact.device] if isinstance(entry, Record))
+        return contenders(record for record in records if record.platform == contact.platform)
+
+    def _best_reading(self, records: list[Record]) -> Reading | None:
+        """A paste has no exit status, so only its facts show that it succeeded."""
+        best = None
+        for record in records:
+            reading = reading_of(record, self.capture(record))
+            if reading is None or reading.facts:
+                return reading
+            best = best or reading
+        return best
+
+    def _refuse_stray(self, entry: Entry) -> None:
+        if entry.device not in self.entries:
+            cause = f"names the device '{entry.device[:80]}', which {MANIFEST} does not list"
+            raise InputError(f"{self.path}: {JOURNAL} is damaged: it {cause}")
+        if entry.platform != AUTO and entry.platform not in NAMES:
+            cause = f"names the platform '{entry.platform[:80]}', which this sitesweep lacks"
+            raise InputError(f"{self.path}: {JOURNAL} {cause}")
+
+
+def awaited(endpoint: Endpoint) -> str:
+    """The failure of a device that we must not log in to."""
+    platform = "PLATFORM" if endpoint.platform == AUTO else endpoint.platform
+    return (
+        f"awaiting a transcript from {endpoint.owner or 'its owner'}: "
+        f"send them `sitesweep script {platform}`, then import and merge what comes back"
+    )

@@ -1,0 +1,113 @@
+"""journal.jsonl: a line for each capture, and one for the end of each visit."""
+
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from datetime import datetime
+from functools import cache
+from sys import intern
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
+
+from sitesweep.collectors.capture import Origin, Outcome
+from sitesweep.evidence.layout import EVIDENCE, JOURNAL, stays_inside
+from sitesweep.evidence.manifest import first_fault
+from sitesweep.inputs.errors import InputError
+
+MOST_ENTRIES = 1_000_000
+LONGEST_LINE = 1 << 20
+
+
+@dataclass(slots=True, kw_only=True)
+class Record:
+    """A capture without its bytes."""
+
+    type: Literal["capture"] = "capture"
+    device: str
+    platform: str
+    line: str
+    sent: str | None = None
+    origin: Origin
+    started: AwareDatetime | None = None
+    ended: AwareDatetime | None = None
+    outcome: Outcome
+    exit_status: int | None = None
+    reason: str | None = None
+    file: str | None = None
+    """None where the device printed nothing."""
+    stderr_file: str | None = None
+    secrets: int = 0
+
+    @property
+    def files(self) -> list[str]:
+        return [file for file in (self.file, self.stderr_file) if file]
+
+    @property
+    def at(self) -> datetime | None:
+        return self.ended or self.started
+
+    @property
+    def successful(self) -> bool:
+        return self.outcome is Outcome.RAN and not self.exit_status
+
+
+@dataclass(slots=True, kw_only=True)
+class Contact:
+    """How a visit to a device ended."""
+
+    type: Literal["contact"] = "contact"
+    device: str
+    platform: str
+    at: AwareDatetime | None = None
+    failure: str | None = None
+    note: str | None = None
+    same_as: str | None = None
+    user: str | None = None
+    host_key: str | None = None
+
+
+Entry = Record | Contact
+
+_KEYS = {kind: [field.name for field in fields(kind)] for kind in (Record, Contact)}
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=datetime.isoformat)
+
+
+def encoded(entry: Entry) -> bytes:
+    values = {key: v for key in _KEYS[type(entry)] if (v := getattr(entry, key)) is not None}
+    if values.get("secrets") == 0:
+        del values["secrets"]
+    return _ENCODER.encode(values).encode() + b"\n"
+
+
+def read_journal(data: bytes, bundle: str) -> Iterator[Entry]:
+    """Every whole line. A last line with no end was torn by a crash, and is ignored."""
+    if data.count(b"\n") > MOST_ENTRIES:
+        raise InputError(f"{bundle}: {JOURNAL} is past the limit of {MOST_ENTRIES:,} lines")
+    for number, line in enumerate(io.BytesIO(data), 1):
+        if not line.endswith(b"\n") or line.isspace():
+            continue
+        try:
+            yield _entry(line)
+        except ValueError as error:
+            cause = first_fault(error) if isinstance(error, ValidationError) else error
+            raise InputError(f"{bundle}: {JOURNAL}, line {number} is damaged: {cause}") from None
+
+
+def _entry(line: bytes) -> Entry:
+    if len(line) > LONGEST_LINE:
+        raise ValueError(f"it is longer than the limit of {LONGEST_LINE >> 20} MB")
+    entry = _adapter().validate_json(line)
+    entry.device, entry.platform = intern(entry.device), intern(entry.platform)
+    if isinstance(entry, Record):
+        entry.line = intern(entry.line)
+        for file in entry.files:
+            if not (file.startswith(f"{EVIDENCE}/") and stays_inside(file)):
+                raise ValueError(f"the path '{file[:200]}' leaves the evidence folder")
+    return entry
+
+
+@cache
+def _adapter() -> TypeAdapter[Entry]:
+    return TypeAdapter(Annotated[Entry, Field(discriminator="type")])

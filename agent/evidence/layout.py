@@ -1,0 +1,47 @@
+"""Where things lie in a bundle, and file names that every file system keeps apart."""
+
+import re
+from hashlib import sha256
+
+MANIFEST = "manifest.json"
+JOURNAL = "journal.jsonl"
+REPORT = "report.json"
+SUMS = "SHA256SUMS"
+SIGNATURE = "SHA256SUMS.sig"
+EVIDENCE = "evidence"
+
+_LONGEST_DEVICE = 48
+_LONGEST_COMMAND = 64
+_UNSAFE = re.compile(r"[^A-Za-z0-9._-]+")
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
+_LEAVES = re.compile(r"[\x00-\x1f\\]|^[A-Za-z]:|(?:^|/)\.{0,2}(?:/|$)")
+
+
+def stays_inside(name: str) -> bool:
+    """Whether a path from a zip, a journal or SHA256SUMS is a plain one below the folder."""
+    return _LEAVES.search(name) is None
+
+
+def device_stem(name: str) -> str:
+    return _stem(name, _LONGEST_DEVICE)
+
+
+def command_stem(line: str) -> str:
+    return _stem(line, _LONGEST_COMMAND)
+
+
+def unused(stem: str, taken: set[str], ending: str = "") -> str:
+    """`stem`, numbered if `taken` holds it in any letter case. It is then taken too."""
+    name, number = stem, 1
+    while (name + ending).lower() in taken:
+        number += 1
+        name = f"{stem}.{number}"
+    taken.add((name + ending).lower())
+    return name
+
+
+def _stem(text: str, longest: int) -> str:
+    stem = _UNSAFE.sub("_", text).strip("._-") or "unnamed"
+    if len(stem) > longest:
+        stem = f"{stem[: longest - 9]}_{sha256(stem.encode()).hexdigest()[:8]}"
+    return f"_{stem}" if _RESERVED_ON_WINDOWS.match(stem) else stem

@@ -1,0 +1,77 @@
+"""manifest.json: what made the bundle, and the inventory that it was made from."""
+
+import json
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+
+from sitesweep.evidence.layout import MANIFEST
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.endpoint import Endpoint
+
+FORMAT = 1
+
+
+@cache
+def tool_version() -> str:
+    return version("sitesweep")
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    format: int = FORMAT
+    tool_version: str = Field(default_factory=tool_version)
+    catalog_version: str
+    created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    inventory: tuple[Endpoint, ...]
+    host_keys: dict[str, str] = {}
+    """Each device's fingerprint."""
+    secrets_scrubbed: int = 0
+    redacted: bool = False
+    excerpt: bool = False
+    """It holds only some of the devices of the bundle that it was taken from."""
+
+    def carried_on(self, catalog_version: str) -> "Manifest":
+        """For a bundle that this release writes from this one. Its writer counts afresh."""
+        return Manifest(
+            catalog_version=catalog_version,
+            created=self.created,
+            inventory=self.inventory,
+            redacted=self.redacted,
+            excerpt=self.excerpt,
+        )
+
+    def encoded(self) -> bytes:
+        text = json.dumps(self.model_dump(mode="json", exclude_none=True), indent=2)
+        return text.encode() + b"\n"
+
+
+def read_manifest(data: bytes, bundle: str) -> Manifest:
+    try:
+        fields = json.loads(data)
+    except (ValueError, RecursionError):
+        raise InputError(f"{bundle}: {MANIFEST} is damaged: it is not JSON") from None
+    found = fields.get("format") if isinstance(fields, dict) else None
+    if type(found) is not int or found < 1:
+        raise InputError(f"{bundle}: not a sitesweep bundle: {MANIFEST} gives no format")
+    if found > FORMAT:
+        raise InputError(
+            f"{bundle}: has format {found}, which is newer than this sitesweep reads ({FORMAT}); "
+            "upgrade sitesweep"
+        )
+    try:
+        manifest = Manifest.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(f"{bundle}: {MANIFEST} is damaged: {first_fault(error)}") from None
+    if len({endpoint.name for endpoint in manifest.inventory}) < len(manifest.inventory):
+        raise InputError(f"{bundle}: {MANIFEST} is damaged: it lists a device twice")
+    return manifest
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    return f"{place}: {fault['msg']}" if place else fault["msg"]

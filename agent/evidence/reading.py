@@ -1,0 +1,46 @@
+"""From a stored capture to its facts, and which of several captures of a line counts."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.platforms import NAMES, Identified, identify
+from sitesweep.collectors.readings import Reading, parse_capture
+from sitesweep.evidence.journal import Record
+
+UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+def identified(platform: str, line: str) -> Identified | None:
+    return identify(platform, line) if platform in NAMES else None
+
+
+def reading_of(record: Record, capture: Capture) -> Reading | None:
+    """None for a line that no parser of its platform reads."""
+    known = identified(record.platform, record.line)
+    if known is None or known.command.parser is None:
+        return None
+    parsed = parse_capture(known.command, capture)
+    return Reading(
+        line=known.line,
+        command=known.command,
+        values=known.values,
+        facts=parsed.facts,
+        problems=parsed.problems,
+        file=record.stderr_file if parsed.from_stderr else record.file,
+        origin=record.origin,
+        at=record.at,
+    )
+
+
+def contenders(records: Iterable[Record]) -> list[list[Record]]:
+    """One device's captures of each line, best first: the newest successful one, if any."""
+    by_line: dict[str, list[Record]] = {}
+    for record in records:
+        known = identified(record.platform, record.line)
+        by_line.setdefault(known.line if known else record.line, []).append(record)
+    return [sorted(same, key=_rank)[::-1] if same[1:] else same for same in by_line.values()]
+
+
+def _rank(record: Record) -> tuple[bool, bool, datetime]:
+    return record.successful, record.outcome is Outcome.RAN, record.at or UNDATED

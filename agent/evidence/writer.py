@@ -1,0 +1,223 @@
+"""Write a bundle as captures arrive, so that a crash at any moment loses only the last."""
+
+import errno
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from sitesweep.collectors.capture import Capture
+from sitesweep.collectors.command import Command
+from sitesweep.collectors.readings import Reading
+from sitesweep.evidence.bundle import open_bundle
+from sitesweep.evidence.folders import replacing
+from sitesweep.evidence.journal import Contact, Entry, Record, encoded
+from sitesweep.evidence.layout import (
+    EVIDENCE,
+    JOURNAL,
+    MANIFEST,
+    SIGNATURE,
+    SUMS,
+    command_stem,
+    device_stem,
+    unused,
+)
+from sitesweep.evidence.manifest import Manifest
+from sitesweep.evidence.passwords import Passwords
+from sitesweep.evidence.reading import identified, reading_of
+from sitesweep.evidence.secrets import scrub_printed
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.endpoint import Endpoint
+
+_SHOWN_MISMATCHES = 10
+
+
+class BundleWriter:
+    """Make one with `create` or `reopen`. A full disk raises OSError."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self._passwords = Passwords()
+        self._device_folders: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self._listed: set[str] = set()
+        folder.mkdir(parents=True, exist_ok=True)
+        self._journal = (folder / JOURNAL).open("ab", buffering=0)
+        self.list_endpoints(manifest.inventory)
+
+    @classmethod
+    def create(cls, folder: Path, endpoints: Iterable[Endpoint], catalog_version: str) -> Self:
+        if (folder / MANIFEST).exists():
+            raise InputError(f"{folder}: already holds a bundle")
+        return cls(folder, Manifest(catalog_version=catalog_version, inventory=tuple(endpoints)))
+
+    @classmethod
+    def reopen(
+        cls, folder: Path, endpoints: Iterable[Endpoint] = (), catalog_version: str | None = None
+    ) -> Self:
+        """Unseal a bundle to add to it. `endpoints` replace those of their names, or join them."""
+        if folder.is_file():
+            raise InputError(f"{folder}: only a bundle's folder can be resumed; unpack the zip")
+        bundle = open_bundle(folder)
+        if altered := [m for m in bundle.integrity() if m.kind != "added"]:
+            refusal = f"{folder}: fails its checksums, and sealing it again would hide that"
+            raise InputError(refusal, *map(str, altered[:_SHOWN_MISMATCHES]))
+        for name in (SIGNATURE, SUMS):
+            (folder / name).unlink(missing_ok=True)
+        with (folder / JOURNAL).open("r+b") as journal:
+            journal.truncate(journal.read().rfind(b"\n") + 1)
+        earlier = bundle.manifest
+        writer = cls(folder, earlier.carried_on(catalog_version or earlier.catalog_version))
+        writer._taken = {name.lower() for name in bundle.store.names}
+        for entries in bundle.entries.values():
+            for entry in entries:
+                writer._recall(entry)
+        writer.list_endpoints(endpoints)
+        return writer
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def list_endpoints(self, endpoints: Iterable[Endpoint]) -> None:
+        """Add to the inventory, or replace entries of the same names."""
+        inventory = {e.name: e for e in (*self.manifest.inventory, *endpoints)}
+        self.manifest.inventory = tuple(inventory.values())
+        self._listed = set(inventory)
+        self._passwords.in_the_open(
+            f"{e.name} {e.host} {e.user or ''} {e.platform}" for e in inventory.values()
+        )
+        self._write_manifest()
+
+    def never_store(self, secret: str) -> None:
+        self._passwords.add(secret)
+
+    def add(self, device: str, platform: str, capture: Capture) -> Reading | None:
+        """Scrub, write, journal and parse. None for a line that has no parser."""
+        known = identified(platform, capture.line)
+        capture, secrets = self._scrubbed(capture, known.command if known else None)
+        return reading_of(self.store(device, platform, capture, secrets), capture)
+
+    def store(self, device: str, platform: str, capture: Capture, secrets: int = 0) -> Record:
+        """Write and journal a capture as it is: one that was scrubbed on its way into a bundle."""
+        record = Record(
+            device=device,
+            platform=platform,
+            line=_storable(capture.line),
+            sent=None if capture.sent == capture.line else self._sentence(capture.sent),
+            origin=capture.origin,
+            started=_aware(capture.started),
+            ended=_aware(capture.ended),
+            outcome=capture.outcome,
+            exit_status=capture.exit_status,
+            reason=self._sentence(capture.reason),
+            secrets=secrets,
+        )
+        if capture.stdout or capture.stderr:
+            stem = f"{self._folder_of(device)}/{command_stem(capture.line)}"
+            record.file = self._write(stem, ".txt", capture.stdout)
+            record.stderr_file = self._write(stem, ".stderr.txt", capture.stderr)
+        self.append(record)
+        return record
+
+    def contact(
+        self,
+        device: str,
+        platform: str,
+        *,
+        failure: str | None = None,
+        note: str | None = None,
+        same_as: str | None = None,
+        user: str | None = None,
+        host_key: str | None = None,
+    ) -> None:
+        """End a visit. A device with observed captures after its last contact is unfinished."""
+        self.append(
+            Contact(
+                device=device,
+                platform=platform,
+                at=datetime.now(UTC),
+                failure=self._sentence(failure),
+                note=self._sentence(note),
+                same_as=same_as,
+                user=user,
+                host_key=host_key,
+            )
+        )
+
+    def append(self, entry: Entry) -> None:
+        if entry.device not in self._listed:
+            raise KeyError(f"{entry.device} is not in the bundle's inventory")
+        line = encoded(entry)
+        if (written := self._journal.write(line)) < len(line):
+            # Half a line is harmless only while it is the last.
+            self._journal.truncate(self._journal.tell() - written)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.folder / JOURNAL))
+        self._count(entry)
+
+    def close(self) -> None:
+        if not self._journal.closed:
+            self._journal.close()
+            self._write_manifest()
+
+    def _scrubbed(self, capture: Capture, command: Command | None) -> tuple[Capture, int]:
+        stdout, kept = capture.stdout, 0
+        if command and command.keep:
+            stdout, kept = command.keep(stdout)
+        stdout, in_stdout = scrub_printed(stdout)
+        stderr, in_stderr = scrub_printed(capture.stderr) if capture.stderr else (b"", 0)
+        if stdout is not capture.stdout or in_stderr:
+            capture = replace(capture, stdout=stdout, stderr=stderr)
+        capture, own = self._passwords.scrub_capture(capture, command)
+        return capture, kept + in_stdout + in_stderr + own
+
+    def _sentence(self, text: str | None) -> str | None:
+        if not text:
+            return text
+        scrubbed, _ = scrub_printed(text.encode(errors="replace"))
+        return self._passwords.scrub(scrubbed)[0].decode(errors="replace")
+
+    def _folder_of(self, device: str) -> str:
+        if device not in self._device_folders:
+            name = unused(f"{EVIDENCE}/{device_stem(device)}", self._taken)
+            (self.folder / name).mkdir(parents=True, exist_ok=True)
+            self._device_folders[device] = name
+        return self._device_folders[device]
+
+    def _write(self, stem: str, ending: str, data: bytes) -> str | None:
+        if not data:
+            return None
+        name = unused(stem, self._taken, ending) + ending
+        with open(f"{self.folder}/{name}", "xb") as file:  # noqa: PTH123 (twice as fast)
+            file.write(data)
+        return name
+
+    def _recall(self, entry: Entry) -> None:
+        self._count(entry)
+        if isinstance(entry, Record) and entry.files:
+            folder = entry.files[0].rpartition("/")[0]
+            self._device_folders[entry.device] = folder
+            self._taken.add(folder.lower())
+
+    def _count(self, entry: Entry) -> None:
+        if isinstance(entry, Record):
+            self.manifest.secrets_scrubbed += entry.secrets
+        elif entry.host_key:
+            self.manifest.host_keys[entry.device] = entry.host_key
+
+    def _write_manifest(self) -> None:
+        with replacing(self.folder / MANIFEST) as draft:
+            draft.write_bytes(self.manifest.encoded())
+
+
+def _aware(when: datetime | None) -> datetime | None:
+    return when.replace(tzinfo=UTC) if when and when.tzinfo is None else when
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
