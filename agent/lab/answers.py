@@ -1,0 +1,63 @@
+"""What a device says to a line. Nothing is ever executed."""
+
+from sitesweep.collectors.capture import Capture
+from sitesweep.collectors.platforms import bare_line, identify
+from sitesweep.lab.device import BASTION, LabDevice
+
+_BASH = "bash: line 1: {tool}: command not found\n"
+_CLI_ERRORS = {
+    "os10": "% Error: Unrecognized command.\n",
+    "os9": '% Error: Invalid input at "^" marker.\n',
+    "eos": "% Invalid input at line 1\n",
+    "sonic-cli": '% Error: Invalid input detected at "^" marker.\n',
+    "idrac": "cmdstat\n\tstatus       : 2\n\tstatus_tag   : COMMAND PROCESSING FAILED\n"
+    "\terror        : 253\n\terror_tag    : COMMAND NOT RECOGNIZED\n",
+}
+
+
+def answer(device: LabDevice, wire: str) -> Capture:
+    """The answer to a whole line, once sudo has let it through."""
+    line = bare_line(wire)
+    if device.manner.restricted and not wire.startswith("isi "):
+        return failed(line, f"*** forbidden command: {wire.partition(' ')[0]}\n", 1)
+    if not device.manner.sbin_on_path and _lies_in_sbin(device, wire, line):
+        return _unknown(device, wire, line)
+    return device.answers.get(line) or _unknown(device, wire, line)
+
+
+def failed(line: str, message: str, exit_status: int) -> Capture:
+    return Capture(line=line, stderr=message.encode(), exit_status=exit_status)
+
+
+def cli_error(device: LabDevice) -> bytes | None:
+    """What a vendor's CLI says to a line that it does not know. None for a Unix shell."""
+    in_cli = device.platform == "sonic" and device.manner.shell_only
+    error = _CLI_ERRORS.get("sonic-cli" if in_cli else device.platform)
+    return error.encode() if error else None
+
+
+def _lies_in_sbin(device: LabDevice, wire: str, line: str) -> bool:
+    if device.platform == BASTION or wire.startswith("sudo ") or "/usr/sbin/" in wire:
+        return False
+    known = identify(device.platform, line)
+    return known is not None and known.command.in_sbin
+
+
+def _unknown(device: LabDevice, wire: str, line: str) -> Capture:
+    tool, _, arguments = line.partition(" ")
+    if device.replayed:
+        return failed(line, "error: the bundle holds no answer to this line\n", 1)
+    if error := cli_error(device):
+        return Capture(line=line, stdout=error, exit_status=1)
+    if tool in ("cat", "ls"):
+        return failed(line, f"{tool}: {arguments}: No such file or directory\n", 1)
+    if any(known.startswith(f"{tool} ") for known in device.answers):
+        return failed(line, f"{tool}: unknown command: {arguments}\n", 2)
+    if "timeout " in wire.removesuffix(line):
+        message = f"timeout: failed to run command '{tool}': No such file or directory\n"
+        return failed(line, message, 127)
+    if wire.startswith("sudo "):
+        return failed(line, f"sudo: {tool}: command not found\n", 1)
+    if device.platform == "onefs":
+        return failed(line, f"zsh:1: command not found: {tool}\n", 127)
+    return failed(line, _BASH.format(tool=tool), 127)

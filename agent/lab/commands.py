@@ -1,0 +1,96 @@
+"""Play one command: sudo, the delay, any fault, and the recorded answer."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol
+
+from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.platforms import bare_line
+from sitesweep.lab.answers import answer, failed
+from sitesweep.lab.device import LabDevice
+from sitesweep.lab.manner import Fault
+
+_FLOOD = b"the same line, again and again and again, for as long as you read\n" * 500
+_TIMEOUT_STATUS = 124
+
+
+class Channel(Protocol):
+    async def key(self) -> bytes: ...
+    async def write(self, data: bytes) -> None: ...
+    def finish(self, exit_status: int | None, errors: bytes = b"") -> None: ...
+    def drop(self) -> None: ...
+
+
+async def run_command(channel: Channel, device: LabDevice, wire: str, password: str) -> None:
+    capture = await _sudo_refusal(channel, device, wire, password) or answer(device, wire)
+    try:
+        async with asyncio.timeout(_limit(wire) if device.manner.fault else None):
+            async with running(channel, device, bare_line(wire), capture.stdout):
+                await channel.write(capture.stdout)
+    except TimeoutError:
+        channel.finish(_TIMEOUT_STATUS)
+    else:
+        ran = capture.outcome is Outcome.RAN
+        channel.finish((capture.exit_status or 0) if ran else None, capture.stderr)
+
+
+@asynccontextmanager
+async def running(
+    channel: Channel, device: LabDevice, line: str, output: bytes
+) -> AsyncIterator[None]:
+    """Counts the command as running, and plays its delay and fault before the answer."""
+    device.tally.start(line)
+    try:
+        if delay := device.manner.delay(line):
+            await asyncio.sleep(delay)
+        if device.manner.fault:
+            await _misbehave(channel, device, line, output)
+        yield
+    finally:
+        device.tally.running.remove(line)
+
+
+async def _misbehave(channel: Channel, device: LabDevice, line: str, output: bytes) -> None:
+    """Never returns once a fault strikes."""
+    if device.strikes(Fault.DRIP, line):
+        while True:
+            await channel.write(b".")
+            await asyncio.sleep(0.1)
+    if device.strikes(Fault.FLOOD, line):
+        while True:
+            await channel.write(_FLOOD)
+            await asyncio.sleep(0)
+    if device.strikes(Fault.DROP, line):
+        await channel.write(output[: len(output) // 2])
+        await asyncio.sleep(0.05)  # so that the half arrives before the reset
+        channel.drop()
+    elif not device.strikes(Fault.HANG, line):
+        return
+    await asyncio.Future()
+
+
+def _limit(wire: str) -> int | None:
+    limit = re.search(r"\btimeout (\d{1,5}) ", wire)
+    return int(limit[1]) if limit else None
+
+
+async def _sudo_refusal(
+    channel: Channel, device: LabDevice, wire: str, password: str
+) -> Capture | None:
+    if device.manner.sudo == "allowed" or device.manner.restricted or not wire.startswith("sudo "):
+        return None
+    if not wire.startswith("sudo -S "):
+        return failed(wire, "sudo: a password is required\n", 1)
+    typed = b""
+    with suppress(EOFError):
+        while not typed.endswith(b"\n"):
+            typed += await channel.key()
+    device.tally.passwords.append("sudo")
+    if typed.rstrip(b"\n") != password.encode():
+        device.tally.failed_sudos += 1
+        return failed(wire, "Sorry, try again.\nsudo: 1 incorrect password attempt\n", 1)
+    if device.manner.sudo == "refused":
+        return failed(wire, f"{device.endpoint.user} is not in the sudoers file.\n", 1)
+    return None

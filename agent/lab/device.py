@@ -1,0 +1,109 @@
+"""One device of the lab: what it answers, how it behaves, and what it has been sent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from sitesweep.collectors.capture import Capture
+from sitesweep.collectors.platforms import NAMES, bare_line
+from sitesweep.evidence.transcript import Transcript
+from sitesweep.inputs.errors import InputError, suggestion
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.lab.manner import Fault, Manner, manner_from
+
+LOOPBACK = "127.0.0.1"
+BASTION = "bastion"
+
+_USERS = {"cumulus": "cumulus", "idrac": "root", "onefs": "root", "linux": "fae"}
+_INVENTORY_HEADERS = ("owner", "sold_by", "access", "credential", "transport", "jump")
+
+
+@dataclass(slots=True)
+class Tally:
+    received: list[str] = field(default_factory=list)
+    """Every line, as it came."""
+    connections: int = 0
+    logins: int = 0
+    failed_logins: int = 0
+    keys_offered: int = 0
+    passwords: list[str] = field(default_factory=list)
+    """The prompt that each password, right or wrong, was given to."""
+    failed_sudos: int = 0
+    signals: list[str] = field(default_factory=list)
+    running: list[str] = field(default_factory=list)
+    most_at_once: int = 0
+    most_firmware_tools_at_once: int = 0
+    open_sessions: int = 0
+    refused_sessions: int = 0
+    faults: int = 0
+
+    def start(self, line: str) -> None:
+        self.running.append(line)
+        self.most_at_once = max(self.most_at_once, len(self.running))
+        tools = sum(other.startswith(("mlx", "mst", "flint")) for other in self.running)
+        self.most_firmware_tools_at_once = max(self.most_firmware_tools_at_once, tools)
+
+
+@dataclass(slots=True, kw_only=True)
+class LabDevice:
+    endpoint: Endpoint
+    """Its inventory line. The lab fills in the port; `jump` names a bastion of the lab."""
+    platform: str
+    answers: Mapping[str, Capture]
+    """By bare line."""
+    manner: Manner = field(default_factory=Manner)
+    replayed: bool = False
+    """From a bundle, which cannot show how the device would answer any other line."""
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def name(self) -> str:
+        return self.endpoint.name
+
+    def strikes(self, fault: Fault, line: str | None = None) -> bool:
+        """Whether to play this fault now. Counts it if so."""
+        manner = self.manner
+        if manner.fault is not fault or not (line is None or line.startswith(manner.fault_on)):
+            return False
+        if manner.fault_times is not None and self.tally.faults >= manner.fault_times:
+            return False
+        self.tally.faults += 1
+        return True
+
+
+def device_from(transcript: Transcript) -> LabDevice:
+    headers = transcript.headers
+    name, platform = headers.get("device"), headers.get("platform", "")
+    if not name:
+        raise InputError("a transcript for the lab needs a '### device: NAME' line")
+    try:
+        if platform not in (*NAMES, BASTION):
+            hint = suggestion(platform, NAMES)
+            raise InputError(f"header 'platform': '{platform}' is not known; {hint}")
+        return LabDevice(
+            endpoint=_endpoint(name, platform, headers),
+            platform=platform,
+            answers={bare_line(capture.line): capture for capture in transcript.captures},
+            manner=manner_from(headers),
+        )
+    except InputError as error:
+        raise InputError(f"the transcript of {name}: {error}") from None
+
+
+def _endpoint(name: str, platform: str, headers: Mapping[str, str]) -> Endpoint:
+    columns = {
+        "name": name,
+        "host": LOOPBACK,
+        "user": headers.get("user", _USERS.get(platform, "admin")),
+        "platform": headers.get("declared", platform),
+        "roles": [role.strip() for role in headers.get("role", "").split("+") if role],
+    }
+    try:
+        return Endpoint.model_validate(
+            columns | {key: headers[key] for key in _INVENTORY_HEADERS if key in headers}
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = str(first["loc"][0]).replace("roles", "role")
+        raise InputError(f"header '{key}': {first['msg']}") from None

@@ -1,0 +1,164 @@
+"""The lab: an SSH server on loopback, one port a device, which only replays."""
+
+import asyncio
+import csv
+import secrets
+import socket
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import asyncssh
+
+from sitesweep.evidence.transcript import Transcript
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.lab.device import BASTION, LOOPBACK, LabDevice, device_from
+from sitesweep.lab.login import Doorway, Grounds
+from sitesweep.lab.manner import Fault
+from sitesweep.sweep.options import SweepOptions
+
+_COLUMNS = ("name", "host", "port", "user", "platform", "role")
+_OPTIONAL_COLUMNS = ("credential", "jump", "transport", "owner", "sold_by", "access")
+
+
+class Lab:
+    """`async with Lab(devices) as lab:` serves them until the block ends."""
+
+    def __init__(self, devices: Iterable[LabDevice | Transcript], password: str | None = None):
+        listed = [each if isinstance(each, LabDevice) else device_from(each) for each in devices]
+        _check_names(listed)
+        self.devices = {device.name: device for device in listed}
+        self.password = password or secrets.token_hex(12)
+        self.code = f"{secrets.randbelow(10**6):06}"
+        """What a `one-time-code` login asks for after the password."""
+        self.ports: dict[str, int] = {}
+        self._keys: dict[str, asyncssh.SSHKey] = {}
+        self._grounds = Grounds(password=self.password, code=self.code, ports=self.ports.values())
+        self._exits = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        _raise_descriptor_limit()
+        async with AsyncExitStack() as self._exits:
+            self._exits.push_async_callback(self._hang_up)
+            for device in self.devices.values():
+                await self._listen(device)
+            self._exits = self._exits.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._exits.aclose()
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        """The inventory. A bastion is a way in, so it is not listed."""
+        return [self._endpoint(d) for d in self.devices.values() if d.platform != BASTION]
+
+    @property
+    def received(self) -> dict[str, list[str]]:
+        return {name: device.tally.received for name, device in self.devices.items()}
+
+    @property
+    def failed_logins(self) -> Counter[str]:
+        return +Counter({name: d.tally.failed_logins for name, d in self.devices.items()})
+
+    def write_inventory(self, folder: Path) -> Path:
+        rows = [e.model_dump() | {"role": "+".join(e.roles)} for e in self.endpoints]
+        usual = Endpoint(name="", host="").model_dump()
+        used = [key for key in _OPTIONAL_COLUMNS if any(row[key] != usual[key] for row in rows)]
+        folder.mkdir(parents=True, exist_ok=True)
+        path = folder / "inventory.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, [*_COLUMNS, *used], extrasaction="ignore")
+            writer.writeheader()
+            writer.writerows(rows)
+        return path
+
+    def write_known_hosts(self, path: Path) -> Path:
+        lines = []
+        for name, key in self._keys.items():
+            known = _new_key() if self.devices[name].manner.fault is Fault.CHANGED_KEY else key
+            lines.append(f"[{LOOPBACK}]:{self.ports[name]} ".encode() + known.export_public_key())
+        path.write_bytes(b"".join(lines))
+        return path
+
+    def sweep_options(self, folder: Path) -> SweepOptions:
+        """Options that use nothing of the user's: no ~/.ssh, agent or password."""
+        credentials = {device.endpoint.credential or "" for device in self.devices.values()}
+        return SweepOptions(
+            known_hosts=self.write_known_hosts(folder / "known_hosts"),
+            passwords=dict.fromkeys(credentials | {""}, self.password),
+            use_ssh_config=False,
+            use_agent=False,
+        )
+
+    def _endpoint(self, device: LabDevice) -> Endpoint:
+        """Whatever address the device once had, it is now here."""
+        hops, hop = [], device
+        while hop.endpoint.jump:
+            hop = self.devices[hop.endpoint.jump]
+            hops.append(f"{hop.endpoint.user}@{LOOPBACK}:{self.ports[hop.name]}")
+        jump = ",".join(reversed(hops)) or None
+        here = {"host": LOOPBACK, "port": self.ports[device.name], "jump": jump}
+        return device.endpoint.model_copy(update=here)
+
+    async def _listen(self, device: LabDevice) -> None:
+        port = self._exits.enter_context(socket.socket())
+        port.bind((LOOPBACK, 0))
+        self.ports[device.name] = port.getsockname()[1]
+        if device.manner.fault is Fault.SILENT:
+            port.listen()
+        elif device.manner.fault is not Fault.REFUSED:
+            self._keys[device.name] = _new_key()
+            acceptor = await asyncssh.listen(
+                sock=port,
+                server_factory=partial(Doorway, device, self._grounds),
+                server_host_keys=[self._keys[device.name]],
+                config=None,
+                gss_host=None,
+                encoding=None,
+                line_editor=False,
+                agent_forwarding=False,
+                x509_trusted_certs=None,
+            )
+            self._exits.callback(acceptor.close)
+        elif sys.platform == "darwin":
+            port.close()  # There, a port that is only bound is silent instead of refusing.
+
+    async def _hang_up(self) -> None:
+        connections = list(self._grounds.connections)
+        for connection in connections:
+            connection.abort()
+        await asyncio.gather(*(connection.wait_closed() for connection in connections))
+
+
+def _check_names(devices: list[LabDevice]) -> None:
+    for name, count in Counter(device.name for device in devices).items():
+        if count > 1:
+            raise InputError(f"{count} transcripts are of a device named {name}")
+    jumps = {d.name: d.endpoint.jump for d in devices if d.platform == BASTION}
+    for device in devices:
+        hop, passed = device.endpoint.jump, set()
+        while hop:
+            if hop not in jumps or hop in passed:
+                raise InputError(f"the transcript of {device.name}: 'jump' leads to no bastion")
+            passed.add(hop)
+            hop = jumps[hop]
+
+
+def _new_key() -> asyncssh.SSHKey:
+    return asyncssh.generate_private_key("ssh-ed25519")
+
+
+def _raise_descriptor_limit() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10240 if hard == resource.RLIM_INFINITY else hard
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
