@@ -1,0 +1,92 @@
+"""Which of a customer's headings is which of our columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from sitesweep.inventory.document import COLUMNS
+from sitesweep.inventory.words import squeezed
+
+PASSWORD = "password"
+ADDRESS = "address"
+HOSTNAME = "hostname"
+"""The name where there is an address too, else the host."""
+
+_HEADINGS = {
+    PASSWORD: r".*(?:passw|passphrase|passcode|secret|pwd|kennwort|motdepasse|token).*"
+    r"|(?:ssh|root|admin|sudo|enable|login|user)?(?:pass|pw)|ansible.*pass",
+    ADDRESS: r"(?:mgmt|mgt|management|ssh|host|device)?(?:ip(?:v[46])?(?:addr|address)?|address)",
+    HOSTNAME: r"hostnames?|hosts|fqdn|dnsname",
+    "name": r"(?:device|switch|server|node|system)(?:name)?",
+    "user": r"(?:ssh|login)?user(?:name|id)?|login",
+    "port": r"(?:ssh|tcp)port",
+    "platform": r"os|nos|ostype|operatingsystem|networkos",
+    "role": r"roles",
+    "credential": r"credentialname",
+    "jump": r"jump(?:host|box|server)|proxyjump|bastion(?:host)?",
+    "owner": r"team|ownedby",
+    "context": r"kubecontext",
+}
+_OWN = {squeezed(column): column for column in COLUMNS}
+_NO_MISSPELLING = {"ports", "users", "content"}
+
+
+def column_of(heading: str) -> str | None:
+    word = _word(heading)
+    return _OWN.get(word) or next((c for c, p in _HEADINGS.items() if re.fullmatch(p, word)), None)
+
+
+def misspelt(heading: str) -> str | None:
+    """The column that a heading comes too close to for us to pass it over."""
+    word = _word(heading)
+    if word in _NO_MISSPELLING:
+        return None
+    known = {**_OWN, HOSTNAME: HOSTNAME, "username": "user"}
+    swapped = [own for own in known if own[0] == word[:1] and sorted(own) == sorted(word)]
+    near = swapped or get_close_matches(word, known, n=1, cutoff=0.82)
+    return known[near[0]] if near else None
+
+
+def names_a_host(row: Sequence[str]) -> bool:
+    return any(column_of(cell) in ("host", ADDRESS, HOSTNAME) for cell in row if cell)
+
+
+@dataclass(slots=True)
+class Header:
+    positions: dict[str, int] = field(default_factory=dict)
+    has_password: bool = False
+    ignored: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def read_header(row: Sequence[str]) -> Header:
+    header = Header()
+    # Our own word for a column wins over another word for it.
+    for position, heading in sorted(enumerate(row), key=lambda cell: _word(cell[1]) not in _OWN):
+        column = column_of(heading)
+        if column == PASSWORD:
+            header.has_password = True
+        elif column and column not in header.positions:
+            header.positions[column] = position
+        elif column and _equal_claims(rival := row[header.positions[column]], heading):
+            what = "host" if column == ADDRESS else column
+            header.faults.append(
+                f"both '{rival}' and '{heading}' could be the {what}: "
+                f"call the right one '{what}' and rename the other"
+            )
+        elif heading:
+            header.ignored.append(heading)
+    for heading in header.ignored:
+        if not column_of(heading) and (near := misspelt(heading)) and near not in header.positions:
+            header.faults.append(f"unknown column '{heading[:60]}': did you mean '{near}'?")
+    return header
+
+
+def _equal_claims(first: str, second: str) -> bool:
+    return (_word(first) in _OWN) == (_word(second) in _OWN)
+
+
+def _word(heading: str) -> str:
+    """Without a remark such as `(optional)`."""
+    return squeezed(re.sub(r"\([^()]*\)", "", heading[:80]))

@@ -1,0 +1,82 @@
+"""CSV with any usual separator, and a plain list of hosts."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.entry import MOST_DEVICES, Entry, Remarks
+from sitesweep.inventory.table import (
+    ROWS_ABOVE_HEADER,
+    Row,
+    header_index,
+    known_columns,
+    no_header,
+    table_entries,
+    tidy,
+)
+
+MOST_ROWS = 5 * MOST_DEVICES
+_SEPARATORS = ",;\t| "
+_ONE_HOST = re.compile(r"(?:\[[^\[\]]*\]|[^\s,;\[])+")
+
+
+def delimited_entries(text: str, name: str, remarks: Remarks) -> Iterator[Entry]:
+    separator = max(_SEPARATORS, key=lambda separator: _fit(text, name, separator))
+    rows = list(islice(_rows(text, name, separator), MOST_ROWS + 1))
+    if len(rows) > MOST_ROWS:
+        raise InputError(f"{name}: is past the limit of {MOST_DEVICES:,} devices")
+    start = header_index(rows)
+    if start is not None:
+        return table_entries(rows[start:], name, remarks)
+    lines = [tidy(line.partition("#")[0]).strip(',;"') for line in text.split("\n")]
+    hosts = {number: line for number, line in enumerate(lines, 1) if line}
+    odd = [number for number, line in hosts.items() if not _ONE_HOST.fullmatch(line)]
+    if odd and (len(odd) * 2 >= len(hosts) or any(known_columns(row) > 1 for row in rows[:5])):
+        raise InputError(no_header(rows, name))
+    remarks.complaints += [f"{name}, line {n}: a list takes one host to a line" for n in odd]
+    listed = sorted(hosts.keys() - set(odd))
+    return (Entry(f"{name}, line {number}", {"host": hosts[number]}) for number in listed)
+
+
+def _fit(text: str, name: str, separator: str) -> int:
+    """How many of our columns this separator finds in one row."""
+    rows: list[Row] = []
+    with suppress(InputError):
+        for row in islice(_rows(text, name, separator), 2 * ROWS_ABOVE_HEADER):
+            rows.append(row)
+    start = header_index(rows)
+    if separator == " ":
+        # Any sentence has spaces: only a row of nothing but headings counts.
+        whole = start is not None and known_columns(rows[start]) == len(rows[start].cells)
+        return known_columns(rows[start or 0]) - 1 if whole else 0
+    best = max((known_columns(row) for row in rows if not row.is_comment), default=0)
+    return best if start is None else known_columns(rows[start])
+
+
+def _rows(text: str, name: str, separator: str) -> Iterator[Row]:
+    lines = (line.strip(" \n") + "\n" for line in io.StringIO(text))
+    # A quote in a comment must not open a cell.
+    lines = (line.replace('"', "") if line.startswith("# ") else line for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if any("\n" in cell and _swallows_rows(cell, cells, separator) for cell in cells):
+                raise InputError(f"{name}, row {number}: a quote opens here and is not closed")
+            tidied = [tidy(cell) for cell in cells]
+            if any(cell.strip("-:=+") for cell in tidied):
+                yield Row(number, tidied)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}, row {number}: not valid CSV: {error}") from None
+
+
+def _swallows_rows(cell: str, cells: list[str], separator: str) -> bool:
+    """A cell may hold line breaks, but one that holds whole rows has lost its closing quote."""
+    later = cell.split("\n")[1:]
+    runs_to_the_end = cell is cells[-1] and cell.endswith("\n")
+    return runs_to_the_end or any(line.count(separator) >= max(2, len(cells) - 1) for line in later)

@@ -1,0 +1,28 @@
+"""What every form of inventory is read into, before any value is checked."""
+
+from dataclasses import dataclass, field
+
+MOST_DEVICES = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One row, which a range may make into many devices."""
+
+    place: str
+    """The file and row, as a complaint begins."""
+    cells: dict[str, str]
+    """By column, without the empty ones."""
+    places: dict[str, str] = field(default_factory=dict)
+    """For a cell that was typed elsewhere: on a line of its own, in defaults or in a group."""
+    may_hold_password: bool = False
+    """Its cells may have slipped, so no complaint quotes them."""
+
+
+@dataclass(slots=True)
+class Remarks:
+    """Gathered while reading, so that everything is said at once."""
+
+    complaints: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    saw_password: bool = False

@@ -1,0 +1,84 @@
+"""Read an inventory in any form. Its content says which; its file name may be wrong."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.files import decode, read_bytes
+from sitesweep.inputs.printable import printable
+from sitesweep.inputs.yaml_file import parse_yaml
+from sitesweep.inventory import ansible_files
+from sitesweep.inventory.checking import endpoints_of
+from sitesweep.inventory.delimited import delimited_entries
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.inventory.entry import Entry, Remarks
+from sitesweep.inventory.listing import listed_entries
+
+MOST_COMPLAINTS = 200
+
+_ZIP = b"PK\x03\x04"
+_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_YAML_START = re.compile(r"(?im)^(?:(?:devices|defaults|all):|---$|\{|- )")
+_PASSWORDS = (
+    "its passwords are not used or stored. Name a credential, "
+    "and set SITESWEEP_PASSWORD_<NAME> or answer the prompt"
+)
+
+
+def _to_stderr(note: str) -> None:
+    print(f"note: {printable(note)}", file=sys.stderr)
+
+
+def load_inventory(path: Path, tell: Callable[[str], None] = _to_stderr) -> list[Endpoint]:
+    """Raises InputError with every fault. `tell` hears of what was passed over."""
+    remarks = Remarks()
+    endpoints = endpoints_of(_entries(path, remarks), remarks)
+    if remarks.saw_password:
+        remarks.notes.append(f"{path}: {_PASSWORDS}")
+    for note in remarks.notes:
+        tell(note)
+    complaints = list(dict.fromkeys(remarks.complaints))
+    if (more := len(complaints) - MOST_COMPLAINTS) > 0:
+        complaints[MOST_COMPLAINTS:] = [f"{path}: and {more:,} more"]
+    if complaints or not endpoints:
+        raise InputError(*complaints or [f"{path}: lists no devices"])
+    return endpoints
+
+
+def _entries(path: Path, remarks: Remarks) -> Iterator[Entry]:
+    data, name = read_bytes(path), str(path)
+    if data.startswith(_ZIP):
+        from sitesweep.inventory.workbook import workbook_entries
+
+        return workbook_entries(data, name, remarks)
+    if data.startswith(_OLD_OR_LOCKED_WORKBOOK):
+        raise InputError(f"{name}: an old or password-protected workbook; save it as XLSX or CSV")
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    if "\0" in text:
+        raise InputError(f"{name}: is neither text nor an XLSX workbook")
+    if _is_yaml(path, text):
+        file = parse_yaml(text, name)
+        if not ansible_files.is_ansible_yaml(file.data):
+            return listed_entries(file, remarks)
+        entries = ansible_files.yaml_entries(file, remarks)
+    elif path.suffix.casefold() == ".ini" or _is_ini(path, text):
+        entries = ansible_files.ini_entries(text, name, remarks)
+    else:
+        return delimited_entries(text, name, remarks)
+    if any((path.parent / folder).is_dir() for folder in ("group_vars", "host_vars")):
+        remarks.notes.append(f"{name}: the group_vars and host_vars folders are not read")
+    return entries
+
+
+def _is_yaml(path: Path, text: str) -> bool:
+    if path.suffix.casefold() in (".yaml", ".yml", ".json"):
+        return True
+    first = re.search(r"(?m)^[^#\s].*", text)
+    nested_hosts = re.search(r"(?m)^ +(?:hosts|children):", text)
+    return bool(nested_hosts or (first and _YAML_START.match(first[0].rstrip())))
+
+
+def _is_ini(path: Path, text: str) -> bool:
+    return path.suffix.casefold() not in (".csv", ".tsv") and ansible_files.is_ansible_ini(text)

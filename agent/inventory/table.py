@@ -1,0 +1,125 @@
+"""Rows of cells, from a CSV file or a sheet, as entries."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sitesweep.inventory.addresses import is_ip_address
+from sitesweep.inventory.columns import (
+    ADDRESS,
+    HOSTNAME,
+    Header,
+    column_of,
+    misspelt,
+    names_a_host,
+    read_header,
+)
+from sitesweep.inventory.entry import Entry, Remarks
+
+ROWS_ABOVE_HEADER = 50
+MOST_COLUMNS = 500
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+    @property
+    def is_comment(self) -> bool:
+        """`#` alone heads a column of row numbers, and `#1` is a name."""
+        first = self.cells[0]
+        return first.startswith("#") and not (first[1:].isdigit() or first == "#")
+
+
+def header_index(rows: Sequence[Row]) -> int | None:
+    """A title or a summary above the header may say `Hosts` too, so the fullest row wins."""
+    top = [(index, row) for index, row in enumerate(rows) if not row.is_comment]
+    scores = {
+        index: known_columns(row)
+        for index, row in top[:ROWS_ABOVE_HEADER]
+        if names_a_host(row.cells[:MOST_COLUMNS])
+    }
+    if scores:
+        return max(scores, key=lambda index: scores[index])
+    commented = rows and all(map(column_of, rows[0].cells[:MOST_COLUMNS]))
+    return 0 if commented and len(rows[0].cells) > 1 and names_a_host(rows[0].cells) else None
+
+
+def known_columns(row: Row) -> int:
+    return len({column_of(cell) for cell in row.cells[:MOST_COLUMNS] if cell} - {None})
+
+
+def no_header(rows: Sequence[Row], place: str) -> str:
+    """The complaint. It quotes no cell but a near miss, since a cell may be a password."""
+    rows = [row for row in rows if not row.is_comment][:ROWS_ABOVE_HEADER]
+    for row in rows:
+        for cell in row.cells[:MOST_COLUMNS]:
+            if cell.isalpha() and misspelt(cell) in ("host", HOSTNAME):
+                return f"{place}, row {row.number}: unknown column '{cell}': did you mean 'host'?"
+    number = max(rows, key=known_columns).number if rows else 1
+    return f"{place}, row {number}: no 'host' column; start with a header like name,host,platform"
+
+
+def table_entries(rows: Sequence[Row], place: str, remarks: Remarks) -> Iterator[Entry]:
+    """`rows` starts at the header."""
+    headings = rows[0].cells
+    if len(headings) > MOST_COLUMNS:
+        remarks.complaints.append(f"{place}: is past the limit of {MOST_COLUMNS} columns")
+        return
+    header = read_header(headings)
+    _settle_host_column(header, rows)
+    remarks.complaints += [f"{place}, row {rows[0].number}: {fault}" for fault in header.faults]
+    remarks.saw_password |= header.has_password
+    if header.ignored:
+        remarks.notes.append(f"{place}: columns not used: {', '.join(header.ignored)[:200]}")
+    for row in rows[1:]:
+        where = f"{place}, row {row.number}"
+        if row.is_comment or row.cells == headings:
+            continue
+        if any(row.cells[len(headings) :]):
+            remarks.complaints.append(
+                f"{where}: more cells than the header's {len(headings)}; "
+                "put quotes around a value that holds the separator"
+            )
+        elif cells := _cells(header, row):
+            slipped = header.has_password and len(row.cells) < len(headings)
+            yield Entry(where, cells, may_hold_password=slipped)
+
+
+def with_host_and_name(cells: dict[str, str]) -> dict[str, str]:
+    """Of `Hostname` and `IP Address`, the first names the device and the second reaches it."""
+    hostname, address = cells.pop(HOSTNAME, None), cells.pop(ADDRESS, None)
+    if address:
+        cells.setdefault("host", address)
+    if hostname:
+        cells.setdefault("name" if "host" in cells else "host", hostname)
+    return cells
+
+
+def _settle_host_column(header: Header, rows: Sequence[Row]) -> None:
+    """`Host` beside `IP Address` is the name, unless the device has a name or it holds addresses."""
+    positions = header.positions
+    if "host" not in positions or ADDRESS not in positions:
+        return
+    cells = [_cells(header, row) for row in rows[1:]]
+    if positions.keys() & {"name", HOSTNAME} or any(
+        is_ip_address(row.get("host", "").partition(":")[0]) for row in cells
+    ):
+        header.ignored.append(rows[0].cells[positions.pop(ADDRESS)])
+    else:
+        positions[HOSTNAME] = positions.pop("host")
+
+
+def _cells(header: Header, row: Row) -> dict[str, str]:
+    cells = {
+        column: row.cells[position]
+        for column, position in header.positions.items()
+        if position < len(row.cells) and row.cells[position]
+    }
+    return with_host_and_name(cells)
+
+
+def tidy(cell: str) -> str:
+    """Without the invisible marks that come with a paste."""
+    for mark in "\ufeff\u200b\u200e\u200f\u2060":
+        cell = cell.replace(mark, "")
+    return cell.replace("\xa0", " ").strip()

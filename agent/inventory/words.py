@@ -1,0 +1,77 @@
+"""The words of an inventory, and the other ways in which people write them."""
+
+import re
+from collections.abc import Mapping
+
+from sitesweep.collectors.platforms import AUTO, NAMES
+from sitesweep.inputs.errors import suggestion
+from sitesweep.inventory.endpoint import Role
+
+_MAKER = re.compile(r"^(?:dell(?:emc)?|emc|nvidia|mellanox|arista)(?:networking)?")
+_PLATFORM_SPELLINGS = {
+    AUTO: "auto|autodetect|detect|unknown",
+    "cumulus": r"cumulus(?:linux)?\d*|nvue",
+    "sonic": r"(?:enterprise|community)?sonic\d*",
+    "os10": r"(?:smartfabric)?os10(?:enterprise)?",
+    "os9": "os9|ftos|force10",
+    "eos": "eos",
+    "onefs": r"(?:powerscale|isilon)(?:onefs)?(?:[a-z]\d{3,4})?|onefs\d*",
+    "idrac": r"(?:poweredge)?(?:idrac\d{0,2}|racadm)",
+    "linux": r"linux|poweredge(?:[a-z]{1,2}\d{3,4}[a-z]*)?"
+    r"|(?:ubuntu|rhel|redhat(?:enterprise)?|rocky|debian|sles)(?:linux)?\d*(?:lts)?",
+    "kubernetes": "kubernetes|k8s|openshift",
+}
+_ROLES = {
+    "backend": Role.BACKEND,
+    "outofband": Role.OOB,
+    **{role.replace("-", ""): role for role in Role},
+}
+_SELLERS = {"dell": "dell", "dellemc": "dell", "delltechnologies": "dell", "nvidia": "nvidia"}
+
+
+def squeezed(text: str) -> str:
+    """`Mgmt. IP` and `mgmt_ip` are one word."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def platform(text: str) -> str:
+    # Ansible writes dellemc.os10.os10.
+    for word in (squeezed(text), squeezed(text.rpartition(".")[2])):
+        for name, spellings in _PLATFORM_SPELLINGS.items():
+            if re.fullmatch(spellings, _MAKER.sub("", word)):
+                return name
+    if squeezed(text) == "arista":
+        return "eos"
+    raise _unknown("platform", text, (*NAMES, AUTO))
+
+
+def roles(text: str) -> tuple[Role, ...]:
+    found: list[Role] = []
+    for part in filter(str.strip, re.split(r"[+,;/&\n]| and ", text)):
+        for word in [part] if squeezed(part) in _ROLES else part.split():
+            if squeezed(word) not in _ROLES:
+                raise _unknown("role", part.strip(), tuple(Role))
+            found.append(_ROLES[squeezed(word)])
+    return tuple(dict.fromkeys(found))
+
+
+def transport(text: str) -> str:
+    return _choice("transport", text, {word: word for word in ("asyncssh", "legacy", "paramiko")})
+
+
+def seller(text: str) -> str:
+    return _choice("sold_by", text, _SELLERS)
+
+
+def access(text: str) -> str:
+    return _choice("access", text, {"ssh": "ssh", "script": "script"})
+
+
+def _choice(what: str, text: str, spellings: Mapping[str, str]) -> str:
+    if squeezed(text) not in spellings:
+        raise _unknown(what, text, tuple(spellings.values()))
+    return spellings[squeezed(text)]
+
+
+def _unknown(what: str, text: str, valid: tuple[str, ...]) -> ValueError:
+    return ValueError(f"unknown {what} '{text[:60]}': {suggestion(text, valid)}")
