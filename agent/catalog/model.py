@@ -161,7 +161,6 @@ class DocaPolicy(Sourced):
 class OperatorWindow(Sourced):
     """Its key is a release (`25.3.0`), a series (`25.10`), or a series from a patch (`25.3.1+`)."""
 
-    source: str = ""
     oldest: Semver
     newest: Semver
     drivers: Words = ()
@@ -193,6 +192,8 @@ class Catalog(Form):
     switches: dict[str, BackEndSwitch]
     back_end_cards: dict[str, BackEndCard]
     back_end: BackEnd
+    components: Words
+    """The ids that a stack row may pin."""
     fabric_models: Words
     """How the model names of Spectrum switches begin."""
     gpus: Words
@@ -262,6 +263,8 @@ class Catalog(Form):
 
 def pinned_version(component: str, text: str) -> Version:
     """A stack row's text, in its component's scheme."""
+    if component in ("kubernetes", "gpu-operator", "network-operator"):
+        return Semver(text)
     if component.endswith("-firmware"):
         return Firmware(text)
     return Doca(text) if component == "doca-host" else Version(text)

@@ -47,10 +47,10 @@ class Form(BaseModel):
             return data
         plain: dict[str, object] = {}
         for key, value in data.items():
-            if _plain(key) in plain:
+            if plain_key(key) in plain:
                 raise ValueError(f"'{key}' is given twice")
-            if value is not None or _plain(key) not in cls.model_fields:
-                plain[_plain(key)] = value
+            if value is not None or plain_key(key) not in cls.model_fields:
+                plain[plain_key(key)] = value
         return plain
 
 
@@ -75,13 +75,13 @@ def validated(file: YamlFile, model: type[M]) -> M:
 
 def one_of(what: str, words: Iterable[str]) -> BeforeValidator:
     """Accept a word in any case, with spaces or `_` for `-`; else name the nearest."""
-    valid = {_plain(word): word for word in words}
+    valid = {plain_key(word): word for word in words}
 
     def choose(word: object) -> object:
-        if isinstance(word, str) and _plain(word) not in valid:
+        if isinstance(word, str) and plain_key(word) not in valid:
             cause = f"unknown {what} '{word}': {suggestion(word, valid.values())}"
             raise PydanticCustomError("unknown_word", "{cause}", {"cause": cause})
-        return valid[_plain(word)] if isinstance(word, str) else word
+        return valid[plain_key(word)] if isinstance(word, str) else word
 
     return BeforeValidator(choose)
 
@@ -96,20 +96,20 @@ def listed(separators: str = ",") -> BeforeValidator:
     )
 
 
-def _plain(key: object) -> str:
+def plain_key(key: object) -> str:
     return re.sub(r"[\s-]+", "_", str(key).strip().casefold())
 
 
 def _index_plain_keys(file: YamlFile) -> None:
     """Errors name keys as the model spells them; a map's own keys stay as typed."""
     for place, line in list(file.lines.items()):
-        file.lines.setdefault(tuple(_plain(p) if isinstance(p, str) else p for p in place), line)
+        file.lines.setdefault(tuple(plain_key(p) if isinstance(p, str) else p for p in place), line)
 
 
 def _unknown_keys(data: object, kind: Any, place: Place) -> Iterable[tuple[Place, str]]:
     if isinstance(kind, type) and issubclass(kind, Form):
         for key, value in data.items() if isinstance(data, dict) else ():
-            if field := kind.model_fields.get(_plain(key)):
+            if field := kind.model_fields.get(plain_key(key)):
                 yield from _unknown_keys(value, field.annotation, (*place, key))
             else:
                 yield (*place, key), f"unknown key '{key}': {suggestion(key, kind.model_fields)}"

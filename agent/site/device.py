@@ -18,6 +18,8 @@ class Device:
     sold_by: str | None = None
     planned: bool = False
     """It exists only in a proposal."""
+    count: int | None = 1
+    """How many like devices one line of a proposal stands for; None where it does not say."""
 
 
 def declared(endpoint: Endpoint) -> dict[str, Any]:

@@ -1,0 +1,283 @@
+# In report order. Isolation comes first.
+rules:
+  backend-isolation:
+    title: The PowerScale back end has its switches to itself
+    topic: isolation
+    severity: blocker
+    verdict: unsupported
+    fails_when: >-
+      A back-end switch carries anything besides one cluster's back-end ports, that cluster's other
+      back-end switches and its own management port.
+    remedy: >-
+      Give the back end a switch pair of its own from Dell's list, such as two S5232F-ON at 100 GbE,
+      and keep everything else off it. No decision can waive this.
+    owner: dell-storage
+    source: dell-h16346
+  backend-25g-exclusion:
+    title: No excluded node pairs a 100 GbE front end with a 25 GbE back end
+    topic: back-end speed
+    severity: blocker
+    verdict: unsupported
+    fails_when: An F910, F710, F210, F200, P100 or B100 runs 100 GbE in front and 25 GbE behind.
+    remedy: Move the back end to 100 GbE.
+    owner: dell-storage
+    source: dell-h16346
+  backend-all-performance:
+    title: A cluster of performance nodes has a fast back end
+    topic: back-end speed
+    severity: blocker
+    verdict: unsupported
+    fails_when: Every node is a performance node, and the back end runs at 10 or 25 GbE.
+    remedy: Move the back end to 100/40 GbE.
+    owner: dell-storage
+    source: dell-h16346
+  backend-card:
+    title: Each node has a back-end card for its speed
+    topic: back-end speed
+    severity: blocker
+    verdict: unsupported
+    fails_when: Dell lists no back-end card at that speed for the node's model.
+    remedy: Choose a speed for which the model has a card. The transceiver or cable sets it.
+    owner: dell-storage
+    source: dell-h16346
+  backend-switch-speed:
+    title: The back-end switch is supported at the nodes' speed
+    topic: back-end speed
+    severity: blocker
+    verdict: unsupported
+    fails_when: The back end's speed is not among those that Dell supports on that switch.
+    remedy: Change the speed, or choose a listed switch that is supported at it.
+    owner: dell-storage
+    source: dell-h16346
+  backend-switch-model:
+    title: The back-end switch is on Dell's list
+    topic: switch
+    severity: blocker
+    verdict: unsupported
+    fails_when: The switch's model is not in Dell's table of back-end switches.
+    remedy: Use a listed switch that Dell provides and manages, such as the S5232F-ON.
+    owner: dell-storage
+    source: dell-h16346
+  backend-switch-eol:
+    title: The back-end switch has not reached its end of life
+    topic: switch
+    severity: warning
+    fails_when: The switch is listed, with an end-of-life date that has passed.
+    remedy: Plan its replacement with Dell. It is still listed, so it is not ruled out.
+    owner: dell-storage
+    source: dell-h16346
+  backend-nos-pin:
+    title: An SN5600 back end runs the release that Dell qualified
+    topic: version pin
+    severity: blocker
+    verdict: unqualified
+    fails_when: An SN5600 serves the back end on anything but Cumulus Linux 5.9.1.
+    remedy: >-
+      Run the pinned release on the back end, or ask the Dell account team to re-qualify through the
+      ETC program. A support case cannot change the pin, nor can NVIDIA.
+    owner: dell-etc
+    source: dell-h16346
+  pin-conflict:
+    title: No switch serves both the AI fabric and the back end
+    topic: version pin
+    severity: blocker
+    verdict: unqualified
+    fails_when: One switch has both roles, so no one release can meet both pins.
+    remedy: >-
+      Add switches, so that each role has its own pair. The only other ways out are re-qualification
+      through Dell's ETC program and a recorded customer decision; neither waives isolation.
+    owner: dell-etc
+    source: dell-h16346
+  backend-subnets:
+    title: int-a, int-b and failover are distinct IPv4 subnets
+    topic: addressing
+    severity: blocker
+    verdict: unsupported
+    fails_when: One of the three is not IPv4, or two of them overlap.
+    remedy: Have Dell readdress the internal networks, each on an IPv4 subnet of its own.
+    owner: dell-storage
+    source: dell-h16346
+  backend-mixed-media:
+    title: A cluster's back end has one medium
+    topic: addressing
+    severity: blocker
+    verdict: unsupported
+    fails_when: Some of a cluster's nodes have an Ethernet back end and others InfiniBand.
+    remedy: Put every node on the same medium, or make two clusters.
+    owner: dell-storage
+    source: dell-h16346
+  backend-redundancy:
+    title: int-a and int-b are on separate switches
+    topic: addressing
+    severity: warning
+    fails_when: The cluster has no int-b, or int-b is on a switch that also has int-a.
+    remedy: Cable int-b to a second back-end switch.
+    owner: dell-storage
+    source: dell-h16346
+  role-mismatch:
+    title: Each switch serves the roles that the inventory declares
+    topic: roles
+    severity: warning
+    fails_when: The cabling shows a fabric or back-end role that is not declared, or the reverse.
+    remedy: Correct the inventory, or find out why the cabling differs from the design.
+    owner: network-team
+    source: sitesweep
+
+  stack-drift:
+    title: Pinned components are on the validated-stack row
+    topic: validated stack
+    severity: gap
+    verdict: unqualified
+    fails_when: A component that the row names runs any other version, older or newer.
+    remedy: Bring it to the row's version, or record the customer's decision to stay off the row.
+    owner: nvidia
+    source: nv-stack
+  bf3-pcie-training:
+    title: BlueField-3 firmware has the PCIe training fix
+    topic: BlueField
+    severity: blocker
+    fails_when: >-
+      A BlueField-3 runs firmware below 32.46.3048. A blocker in a proposal, or where the Lifecycle
+      Log has a PR8 entry for the card; a warning on a card that works.
+    remedy: >-
+      In this order: power-cycle the server; update the firmware with its matching BFB; if the card
+      is still not detected, ask for a replacement.
+    owner: dell-poweredge
+    source: dell-kb-000379421
+  card-missing:
+    title: The host sees all its cards
+    topic: BlueField
+    severity: warning
+    fails_when: >-
+      The host sees fewer NVIDIA cards than its iDRAC lists, or than most servers of its model here.
+    remedy: >-
+      Look for a PR8 entry in the Lifecycle Log: a card that failed to train does not show in lspci.
+    owner: dell-poweredge
+    source: sitesweep
+  bf3-no-memory:
+    title: No DPU sits on the levels that cause No Memory Found
+    topic: BlueField
+    severity: warning
+    fails_when: >-
+      A BlueField-3 in DPU mode runs 32.40.1000 in a server with iDRAC 7.10.50.00 and CPLD 1.1.5 or
+      1.1.7. After a BIOS update the server shows No Memory Found, then reboots itself in about a
+      minute.
+    remedy: Ask Dell for the CPLD release that mends it, before the next BIOS update.
+    owner: dell-poweredge
+    source: dell-kb-000227031
+    seen: yes
+  power-cycle-pending:
+    title: Each card runs what is flashed on it
+    topic: BlueField
+    severity: warning
+    fails_when: A card's flashed firmware or next-boot mode is not the one that runs.
+    remedy: >-
+      Schedule a full power cycle. A warm reboot is not enough, and leaves a fatal PCIe error in the
+      log.
+    owner: dell-poweredge
+    source: dell-kb-000300192
+  bf3-aux-power:
+    title: Each DPU that needs auxiliary power has it
+    topic: BlueField
+    severity: blocker
+    fails_when: A B3240, B3220, B3210 or B3210E has no 8-pin power cable, so it halts.
+    remedy: Fit the 8-pin cable. Ask Dell for the cable kit; its part number is not confirmed.
+    owner: card-seller
+    source: nv-bf3
+  doca-cycle:
+    title: DOCA-Host is close enough to the firmware and BFB
+    topic: DOCA
+    severity: gap
+    fails_when: >-
+      They are further apart than the profile allows: one yearly cycle for Level 2, the three years
+      of an LTS for Level 1 (doca-ofed).
+    remedy: Bring DOCA-Host, the firmware and the BFB to one DOCA release.
+    owner: nvidia
+    source: nv-doca-policy
+  doca-horizon:
+    title: No card is near the end of DOCA's support
+    topic: DOCA
+    severity: note
+    fails_when: A host has a ConnectX-4 Lx or ConnectX-5, whose last DOCA release is 3.6.0.
+    remedy: Plan to replace these cards, or to hold their hosts at that release.
+    owner: nvidia
+    source: nv-doca-notes
+  adapter-platform:
+    title: The east-west card fits the GPU platform
+    topic: platform
+    severity: warning
+    verdict: unqualified
+    fails_when: An HGX B300 host uses a BlueField-3 SuperNIC east-west.
+    remedy: >-
+      Use ConnectX-8 SuperNICs east-west, as the reference architecture does, and keep BlueField-3
+      for north-south.
+    owner: nvidia
+    source: nv-hgx-ra
+  dse-channel-card:
+    title: VMware DSE is planned only on a Dell card
+    topic: platform
+    severity: blocker
+    verdict: unsupported
+    fails_when: VMware DSE is planned on a card from NVIDIA's channel.
+    remedy: >-
+      Order the Dell SKU, with vSphere 8.0 U3b or later. Moving a host to DSE takes a reinstall.
+    owner: dell-poweredge
+    source: dell-kb-000225111
+
+  k8s-window:
+    title: Kubernetes is inside both operators' windows
+    topic: Kubernetes
+    severity: gap
+    verdict: unqualified
+    fails_when: The API server's minor version is outside the GPU or Network Operator's range.
+    remedy: Move Kubernetes or the operator, so that one minor version lies in both ranges.
+    owner: nvidia
+    source: nv-netop
+  ofed-driver-tag:
+    title: The DOCA-OFED driver is one that the Network Operator ships
+    topic: Kubernetes
+    severity: gap
+    verdict: unqualified
+    fails_when: The NicClusterPolicy names a driver that this operator release does not ship.
+    remedy: Set ofedDriver.version to the release's GA or LTS tag.
+    owner: nvidia
+    source: nv-netop
+  operator-dpu-mode:
+    title: The Network Operator selects no card in DPU mode
+    topic: Kubernetes
+    severity: blocker
+    verdict: unsupported
+    fails_when: A Network Operator policy selects a BlueField-3 that is in DPU mode.
+    remedy: >-
+      Narrow the selector, or put the card in NIC mode. To keep DPU mode, manage the card with DPF.
+    owner: nvidia
+    source: nv-netop
+  cni-claims-rdma-pf:
+    title: The primary CNI leaves the RDMA interfaces alone
+    topic: Kubernetes
+    severity: warning
+    fails_when: >-
+      The primary CNI's uplink is also selected by the RDMA or SR-IOV device plugin. RDMA then goes
+      without an error when the CNI reconfigures the interface.
+    remedy: Give the CNI and the device plugin different interfaces.
+    owner: platform-team
+    source: nv-netop
+  rdma-not-allocatable:
+    title: Each node with a selected NIC offers RDMA
+    topic: Kubernetes
+    severity: warning
+    fails_when: A node has a NIC that a policy selects, and no RDMA resource under Allocatable.
+    remedy: Check the device plugin's selectors, and the driver and plugin pods on that node.
+    owner: nvidia
+    source: nv-netop
+  numa-alignment:
+    title: Multi-socket GPU nodes align GPU and NIC
+    topic: Kubernetes
+    severity: warning
+    fails_when: A GPU node with several sockets runs Topology Manager's default policy, none.
+    remedy: >-
+      Set single-numa-node with pod scope and CPU Manager static, and request the GPU and the NIC in
+      one container. If pods then meet TopologyAffinityError, use restricted with
+      prefer-closest-numa-nodes or move the NIC; do not turn the policy off.
+    owner: platform-team
+    source: k8s-topology

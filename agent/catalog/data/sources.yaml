@@ -1,0 +1,76 @@
+# Raise the version with any change to these files: `verify` compares it.
+version: 2026.09.1
+
+sources:
+  dell-h16346:
+    title: "Dell PowerScale: Ethernet Back-End Network Overview, H16346.8"
+    as_of: March 2025
+    voice: Dell says
+  nv-stack:
+    title: NVIDIA Spectrum-X Validated Solution Stack
+    as_of: v2.3.1, September 2026
+    voice: NVIDIA states
+  nv-stack-2.1.2:
+    title: NVIDIA Spectrum-X Validated Solution Stack, from third parties' copies
+    as_of: v2.1.2, April 2026
+    voice: NVIDIA states
+  dell-19845005:
+    title: Dell AI Factory with NVIDIA, Solution ID 19845005.1
+    as_of: September 2026
+    voice: Dell says
+  dell-2-8-9-400:
+    title: Dell solution brief, XE9680 AI Factory (pattern 2-8-9-400)
+    as_of: September 2026
+    voice: Dell says
+  dell-sonic:
+    title: Dell's announcement of Spectrum-X with Enterprise SONiC
+    as_of: September 2026
+    voice: Dell says
+  nv-doca-policy:
+    title: DOCA Dependency Compatibility Policy; DOCA Profiles
+    as_of: DOCA 3.5.0
+    voice: NVIDIA states
+  nv-doca-notes:
+    title: DOCA General Support; DOCA 3.5.0 Changes and New Features
+    as_of: 2 September 2026
+    voice: NVIDIA states
+  nv-bf3:
+    title: "BlueField-3 User Guide: Specifications; BlueField Modes of Operation"
+    as_of: DOCA 3.5.0
+    voice: NVIDIA states
+  nv-hgx-ra:
+    title: NVIDIA HGX AI Factory Enterprise Reference Architecture
+    as_of: September 2026
+    voice: NVIDIA states
+  nv-netop:
+    title: NVIDIA Network Operator platform support
+    as_of: "26.7"
+    voice: NVIDIA states
+  nv-gpuop:
+    title: NVIDIA GPU Operator platform support
+    as_of: "26.7"
+    voice: NVIDIA states
+  k8s-topology:
+    title: "Kubernetes documentation: Topology Manager"
+  dell-kb-000379421: {title: Dell KB 000379421, as_of: September 2026, voice: Dell says}
+  dell-kb-000227031: {title: Dell KB 000227031, as_of: September 2026, voice: Dell says}
+  dell-kb-000300192: {title: Dell KB 000300192, as_of: September 2026, voice: Dell says}
+  dell-kb-000225111: {title: Dell KB 000225111, as_of: September 2026, voice: Dell says}
+  dell-manuals:
+    title: "PowerEdge R7725, R770 and XE9780 service manuals: DPU specifications"
+    as_of: September 2026
+    voice: Dell says
+  sitesweep:
+    title: A check of sitesweep's own; no vendor sets it
+
+owners:
+  dell-etc: {path: "Dell account team, ETC program", vendor_statement: true}
+  dell-storage: {path: Dell storage support}
+  dell-storage-quote: {path: Dell storage account team}
+  dell-poweredge: {path: Dell PowerEdge support}
+  dell-networking: {path: "Dell support, since Dell sold the switch"}
+  nvidia: {path: NVIDIA enterprise support}
+  switch-seller: {path: "whoever sold the switch: ask, then set sold_by"}
+  card-seller: {path: "whoever sold the card, Dell or NVIDIA: ask, then set sold_by"}
+  platform-team: {path: the customer's platform team}
+  network-team: {path: the customer's network team}

@@ -1,0 +1,82 @@
+"""The shipped catalog, validated, with a user's overlays laid on it."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from sitesweep.catalog.model import Catalog, Sourced, StackRow, pinned_version
+from sitesweep.catalog.overlay import lay_over
+from sitesweep.inputs.errors import InputError, suggestion
+from sitesweep.inputs.forms import validated
+from sitesweep.inputs.yaml_file import Place, YamlFile, parse_yaml, read_yaml
+
+_DATA = ("sources", "stacks", "powerscale", "adapters", "doca", "kubernetes", "rules")
+
+
+def load_catalog(overlays: Sequence[Path] = ()) -> Catalog:
+    if not overlays:
+        return _shipped()
+    data = _shipped_data()
+    for path in overlays:
+        overlay = read_yaml(path)
+        data = overlay.data = lay_over(data, overlay)
+        catalog = _checked(overlay)
+    return catalog.model_copy(update={"overlays": tuple(path.name for path in overlays)})
+
+
+@cache
+def _shipped() -> Catalog:
+    return _checked(YamlFile("the shipped catalog", _shipped_data()))
+
+
+@cache
+def _shipped_data() -> dict[str, Any]:
+    folder = files("sitesweep.catalog").joinpath("data")
+    data: dict[str, Any] = {}
+    for name in _DATA:
+        data |= parse_yaml(folder.joinpath(f"{name}.yaml").read_text("utf-8"), name).data
+    return data
+
+
+def _checked(file: YamlFile) -> Catalog:
+    catalog = validated(file, Catalog)
+    if faults := [file.complaint(*fault) for fault in _dangling(catalog)]:
+        raise InputError(*faults)
+    stacks = {name: row.model_copy(update={"id": name}) for name, row in catalog.stacks.items()}
+    return catalog.model_copy(update={"stacks": stacks})
+
+
+def _dangling(catalog: Catalog) -> Iterator[tuple[Place, str]]:
+    """Names that refer to nothing, and pins that are no version."""
+    for section, entries in catalog:
+        for name, entry in entries.items() if isinstance(entries, dict) else ():
+            if isinstance(entry, Sourced) and entry.source not in catalog.sources:
+                cause = (
+                    f"unknown source '{entry.source}': {suggestion(entry.source, catalog.sources)}"
+                )
+                yield (section, name, "source"), cause
+    for name, rule in catalog.rules.items():
+        if rule.owner not in catalog.owners:
+            cause = f"unknown owner '{rule.owner}': {suggestion(rule.owner, catalog.owners)}"
+            yield ("rules", name, "owner"), cause
+    for name, row in catalog.stacks.items():
+        yield from _bad_pins(("stacks", name), row, catalog.components)
+
+
+def _bad_pins(place: Place, row: StackRow, known: Sequence[str]) -> Iterator[tuple[Place, str]]:
+    if not row.named:
+        yield place, "a stack row needs `components`"
+    groups = {(*place, "components"): row.components}
+    groups |= {(*place, "by_gpu", gpu): pins for gpu, pins in row.by_gpu.items()}
+    for where, pins in groups.items():
+        for component, text in pins.items():
+            if component not in known:
+                cause = f"unknown component '{component}': {suggestion(component, known)}"
+                yield (*where, component), cause
+                continue
+            try:
+                pinned_version(component, text)
+            except ValueError as error:
+                yield (*where, component), f"{component}: {error}"

@@ -1,0 +1,66 @@
+"""Lay a user's file on the catalog: it adds entries, and changes the keys that it gives."""
+
+from typing import Any
+
+from sitesweep.inputs.errors import InputError, suggestion
+from sitesweep.inputs.forms import plain_key
+from sitesweep.inputs.yaml_file import YamlFile
+
+SECTIONS = (
+    "stacks",
+    "switches",
+    "back_end_cards",
+    "adapters",
+    "servers",
+    "doca_releases",
+    "network_operator",
+    "gpu_operator",
+    "owners",
+    "rules",
+    "sources",
+)
+
+_DEFAULT_SOURCES = {"network_operator": "nv-netop", "gpu_operator": "nv-gpuop"}
+
+
+def lay_over(catalog: dict[str, Any], overlay: YamlFile) -> dict[str, Any]:
+    if not isinstance(overlay.data, dict | None):
+        raise InputError(overlay.complaint((), f"an overlay has sections: {', '.join(SECTIONS)}"))
+    laid = dict(catalog)
+    faults = []
+    for typed, entries in (overlay.data or {}).items():
+        section = plain_key(typed)
+        if section not in SECTIONS:
+            cause = f"unknown key '{typed}': {suggestion(typed, SECTIONS)}"
+            faults.append(overlay.complaint((typed,), cause))
+        elif not isinstance(entries, dict | None):
+            cause = f"{typed} must hold entries by name, as `sitesweep catalog --as overlay` shows"
+            faults.append(overlay.complaint((typed,), cause))
+        else:
+            laid[section] = dict(laid[section])
+            for name, entry in (entries or {}).items():
+                if cause := _lay_entry(section, laid[section], name, entry):
+                    faults.append(overlay.complaint((typed, name), cause))
+    if faults:
+        raise InputError(*faults)
+    return laid
+
+
+def _lay_entry(section: str, entries: dict[str, Any], typed: str, entry: Any) -> str | None:
+    name = next((name for name in entries if name.casefold() == typed.casefold()), typed)
+    if section == "rules" and name not in entries:
+        return f"unknown rule '{typed}': {suggestion(typed, entries)}"
+    if section == "owners" and isinstance(entry, str):
+        entry = {"path": entry}
+    if not isinstance(entry, dict | None):
+        return f"'{typed}' must hold keys and values"
+    changes = {plain_key(key): value for key, value in (entry or {}).items() if value is not None}
+    if section == "owners" and "path" in changes:
+        changes.setdefault("vendor_statement", False)
+    if section == "rules" and changes.keys() & {"verdict", "severity"}:
+        return "an overlay cannot change a rule's verdict or severity"
+    old = entries.get(name, {"source": _DEFAULT_SOURCES.get(section)})
+    if isinstance(changes.get("components"), dict):
+        changes["components"] = old.get("components", {}) | changes["components"]
+    entries[name] = {key: value for key, value in (old | changes).items() if value is not None}
+    return None
