@@ -20,9 +20,8 @@ class Address(NamedTuple):
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return (
-            (f"{self.user}@" if self.user else "") + host + (f":{self.port}" if self.port else "")
-        )
+        login = f"{self.user}@" if self.user else ""
+        return f"{login}{host}:{self.port}" if self.port else login + host
 
 
 def address(text: str, what: str = "host") -> Address:

@@ -103,7 +103,7 @@ class Groups:
 
 
 def _means_our_column(key: str, text: str) -> bool:
-    """A playbook has its own uses for `role` and `port`, so a bare name counts only in our words."""
+    """A playbook has its own uses for `role`, so a bare name counts only with one of our words."""
     if key not in ("platform", "role", "access", "transport", "sold_by", "owner", "credential"):
         return False
     try:

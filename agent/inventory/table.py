@@ -27,7 +27,9 @@ class Row(NamedTuple):
     def is_comment(self) -> bool:
         """`#` alone heads a column of row numbers, and `#1` is a name."""
         first = self.cells[0]
-        return first.startswith("#") and not (first[1:].isdigit() or first == "#")
+        if first == "#":
+            return not names_a_host(self.cells[:MOST_COLUMNS])
+        return first.startswith("#") and not first[1:].isdigit()
 
 
 def header_index(rows: Sequence[Row]) -> int | None:
@@ -96,7 +98,7 @@ def with_host_and_name(cells: dict[str, str]) -> dict[str, str]:
 
 
 def _settle_host_column(header: Header, rows: Sequence[Row]) -> None:
-    """`Host` beside `IP Address` is the name, unless the device has a name or it holds addresses."""
+    """`Host` beside `IP Address` is the name, unless there is a name or it holds addresses."""
     positions = header.positions
     if "host" not in positions or ADDRESS not in positions:
         return
