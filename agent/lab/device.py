@@ -72,7 +72,7 @@ class LabDevice:
         return True
 
 
-def device_from(transcript: Transcript) -> LabDevice:
+def device_from(transcript: Transcript, file: str | None = None) -> LabDevice:
     headers = transcript.headers
     name, platform = headers.get("device"), headers.get("platform", "")
     if not name:
@@ -88,7 +88,7 @@ def device_from(transcript: Transcript) -> LabDevice:
             manner=manner_from(headers),
         )
     except InputError as error:
-        raise InputError(f"the transcript of {name}: {error}") from None
+        raise InputError(f"{file or name}: {error}") from None
 
 
 def _endpoint(name: str, platform: str, headers: Mapping[str, str]) -> Endpoint:

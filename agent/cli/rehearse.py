@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from sitesweep.cli.options import PATH, judging_options
+from sitesweep.lab.scenario_list import DEFAULT, HELP
+
+
+@click.command("rehearse", short_help="Sweep a synthetic site on this machine.", epilog=HELP)
+@click.argument("source", metavar="[SCENARIO-OR-BUNDLE]", default=DEFAULT)
+@click.option(
+    "-o", "--output", type=PATH, metavar="DIR", help="The bundle. Default: a new dated folder."
+)
+@judging_options
+def command(
+    source: str,
+    output: Path | None,
+    stack: str | None,
+    overlays: tuple[Path, ...],
+    decisions: Path | None,
+) -> None:
+    """Start the lab on loopback and sweep it over real SSH, as you would a customer's site.
+
+    The lab plays a scenario, a bundle or a folder of transcripts. Nothing else is contacted, and
+    your keys and passwords are not used. Exits 0 when the rehearsal ran, whatever it found.
+
+    \b
+    Example:
+      sitesweep rehearse
+      sitesweep rehearse case-a -o practice
+    """
+    from sitesweep.evidence.folders import new_folder, zip_beside
+    from sitesweep.lab.rehearsal import rehearse
+    from sitesweep.lab.server import Lab
+    from sitesweep.lab.sources import devices_of
+    from sitesweep.reports.terminal import print_assessment
+    from sitesweep.rules.judge import Standard
+
+    standard = Standard.load(stack, overlays, decisions)
+    lab = Lab(devices_of(source))
+    folder = new_folder(output, "rehearsal")
+    print_assessment(rehearse(lab, folder, standard, show_progress=True))
+    click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {zip_beside(folder)}")

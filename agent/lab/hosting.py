@@ -1,0 +1,55 @@
+"""Keep a lab up for someone to sweep from another terminal."""
+
+import asyncio
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from sitesweep.lab.manner import Login
+from sitesweep.lab.server import Lab
+
+
+def host(lab: Lab, folder: Path, say: Callable[[str], None]) -> None:
+    """Returns on Ctrl-C or SIGTERM."""
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_serve(lab, folder, say))
+
+
+async def _serve(lab: Lab, folder: Path, say: Callable[[str], None]) -> None:
+    stopped = asyncio.Event()
+    if sys.platform != "win32":
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopped.set)
+    async with lab:
+        inventory = lab.write_inventory(folder)
+        known_hosts = lab.write_known_hosts(folder / "known_hosts")
+        count = len(lab.endpoints)
+        say(f"{count} device{'s' * (count != 1)} on loopback. Sweep them from another terminal:")
+        say(f"\n  {sweep_command(lab, inventory, known_hosts)}\n")
+        if any(device.manner.login is Login.ONE_TIME_CODE for device in lab.devices.values()):
+            say(f"The one-time code is {lab.code}.")
+        say("Ctrl-C stops the lab.")
+        await stopped.wait()
+
+
+def sweep_command(lab: Lab, inventory: Path, known_hosts: Path) -> str:
+    names = sorted({variable(endpoint.credential) for endpoint in lab.endpoints})
+    if os.name == "nt":
+        setting = "".join(f"$env:{name}='{lab.password}'; " for name in names)
+        quote = _powershell_quote
+    else:
+        setting = "".join(f"{name}={lab.password} " for name in names)
+        quote = shlex.quote
+    paths = [quote(str(path.resolve())) for path in (inventory, known_hosts)]
+    return f"{setting}sitesweep sweep {paths[0]} --known-hosts {paths[1]}"
+
+
+def variable(credential: str | None) -> str:
+    return f"SITESWEEP_PASSWORD_{credential.upper()}" if credential else "SITESWEEP_PASSWORD"
+
+
+def _powershell_quote(s: str) -> str:
+    return "'" + s.replace("'", "''") + "'"

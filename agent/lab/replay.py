@@ -1,0 +1,77 @@
+"""A bundle's devices, to be served again. No host that the bundle names is ever contacted."""
+
+from dataclasses import replace
+
+from sitesweep.collectors.capture import Capture, Origin, Outcome
+from sitesweep.collectors.platforms import AUTO, bare_line, identify, platform_named
+from sitesweep.evidence.bundle import Bundle
+from sitesweep.evidence.journal import Record
+from sitesweep.evidence.reading import contenders
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.lab.device import LOOPBACK, LabDevice
+from sitesweep.lab.manner import Fault, Manner
+
+
+def bundle_devices(bundle: Bundle) -> list[LabDevice]:
+    devices = {e.name: _device(bundle, e) for e in bundle.manifest.inventory}
+    for endpoint in bundle.manifest.inventory:
+        # This time, any node of a cluster may be the one through which it is read.
+        if first := devices.get(bundle.contact(endpoint).same_as or ""):
+            devices[endpoint.name].answers = {**first.answers, **devices[endpoint.name].answers}
+    return list(devices.values())
+
+
+def _device(bundle: Bundle, endpoint: Endpoint) -> LabDevice:
+    contact = bundle.contact(endpoint)
+    records = [
+        entry
+        for entry in bundle.entries[endpoint.name]
+        if isinstance(entry, Record)
+        and entry.platform == contact.platform
+        and entry.outcome not in (Outcome.NOT_SENT, Outcome.NOT_APPROVED)
+    ]
+    answers = _answers(bundle, records)
+    return LabDevice(
+        endpoint=Endpoint(
+            name=endpoint.name,
+            host=LOOPBACK,
+            user=contact.user or endpoint.user or "lab",
+            platform=contact.platform,
+            roles=endpoint.roles,
+            owner=endpoint.owner,
+            sold_by=endpoint.sold_by,
+            access="ssh" if answers else endpoint.access,
+        ),
+        platform=contact.platform,
+        answers=answers,
+        manner=Manner(
+            shell_only=_spoke_in_a_shell(contact.platform, records),
+            fault=None if answers else Fault.REFUSED,
+        ),
+        replayed=True,
+    )
+
+
+def _answers(bundle: Bundle, records: list[Record]) -> dict[str, Capture]:
+    """For each line, the capture that a report would use."""
+    answers = {bare_line(best.line): bundle.capture(best) for best, *_ in contenders(records)}
+    for record in records:
+        # A person may have typed a variant of the line that a sweep will send.
+        known = identify(record.platform, record.line)
+        if known and known.values.keys() >= known.command.slots.keys():
+            line = known.command.line
+            for slot, value in known.values.items():
+                line = line.replace(f"{{{slot}}}", value)
+            if capture := answers.get(known.line):
+                answers.setdefault(line, replace(capture, line=line))
+    return answers
+
+
+def _spoke_in_a_shell(platform: str, records: list[Record]) -> bool:
+    shell = None if platform == AUTO else platform_named(platform).shell
+    if shell is None:
+        return False
+    return shell.only or any(
+        r.origin is Origin.OBSERVED and r.outcome is Outcome.RAN and r.exit_status is None
+        for r in records
+    )

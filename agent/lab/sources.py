@@ -1,0 +1,46 @@
+"""What a user may name as a lab: a scenario, a bundle, or transcripts of their own."""
+
+from pathlib import Path
+
+from sitesweep.evidence.bundle import open_bundle
+from sitesweep.evidence.layout import JOURNAL, MANIFEST
+from sitesweep.evidence.transcript import read_transcripts
+from sitesweep.inputs.errors import InputError, suggestion
+from sitesweep.inputs.files import read_bytes
+from sitesweep.lab.device import LabDevice, device_from
+from sitesweep.lab.replay import bundle_devices
+from sitesweep.lab.scenario_list import SCENARIOS
+from sitesweep.lab.scenarios import scenario_transcripts
+
+
+def devices_of(source: str) -> list[LabDevice]:
+    """A scenario's name wins over a folder of that name, which `./name` reaches."""
+    if source in SCENARIOS:
+        return [device_from(transcript) for transcript in scenario_transcripts(source)]
+    path = Path(source)
+    if not path.exists():
+        raise InputError(_no_such(source))
+    if path.is_dir() and not (path / MANIFEST).exists() and not (path / JOURNAL).exists():
+        return _from_files(sorted(path.glob("*.txt")), path)
+    if path.suffix == ".txt":
+        return _from_files([path], path)
+    with open_bundle(path) as bundle:
+        return bundle_devices(bundle)
+
+
+def _from_files(files: list[Path], source: Path) -> list[LabDevice]:
+    if not files:
+        raise InputError(f"{source}: holds neither a bundle nor transcripts (*.txt)")
+    devices = []
+    for file in files:
+        for transcript in read_transcripts(read_bytes(file), str(file)):
+            transcript.headers.setdefault("device", file.stem)
+            devices.append(device_from(transcript, str(file)))
+    return devices
+
+
+def _no_such(source: str) -> str:
+    hint = suggestion(source, SCENARIOS)
+    if not hint.startswith("choose"):
+        hint += f" The scenarios are {', '.join(SCENARIOS)}"
+    return f"{source}: no such scenario, bundle or folder; {hint}"
