@@ -7,6 +7,22 @@ from sitesweep.parsers.fact import Fact
 _MAC = re.compile(
     r"(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}|[0-9a-f]{12}", re.I
 )
+_SPEED = re.compile(r"(\d{1,7}(?:\.\d{1,3})?) ?(?:([MGT])(?:b|bE|bit|bps|b/s)?)?", re.I | re.ASCII)
+_MBPS = {"M": 1, "G": 1000, "T": 1_000_000}
+
+
+def speed_mbps(text: str | None) -> int | None:
+    """`400G`, `10000 Mbit` or a bare number of Mb/s. None for 0, `auto` and the like."""
+    match = _SPEED.fullmatch(text or "")
+    return (round(float(match[1]) * _MBPS[(match[2] or "M").upper()]) or None) if match else None
+
+
+def whole_number(text: str | None) -> int | None:
+    return int(text) if text and re.fullmatch(r"[0-9]{1,20}", text) else None
+
+
+def link_is_up(state: str | None) -> bool | None:
+    return {"up": True, "down": False}.get((state or "").lower())
 
 
 def mac_address(text: str | None) -> str | None:
@@ -36,6 +52,9 @@ class Chassis(Fact):
     serial: str | None = None
     """The service tag, where Dell gives one."""
     mac: str | None = None
+    part_number: str | None = None
+    sku: str | None = None
+    """SONiC's HwSKU, which names the model and its port layout."""
 
 
 class SwitchPort(Fact):
@@ -51,7 +70,17 @@ class SwitchPort(Fact):
     bond: str | None = None
     """The bond or port channel that it is a member of, as the MAC table names it."""
     flaps: int | None = None
+    """Carrier transitions since boot: a link that came up once counts one or two."""
     errors: int | None = None
+    alias: str | None = None
+    """SONiC's other name for it, which its other tables may use."""
+
+
+class BondMember(Fact):
+    """From a platform whose port table does not name bonds."""
+
+    port: str
+    bond: str
 
 
 class Neighbour(Fact):
@@ -61,7 +90,9 @@ class Neighbour(Fact):
     name: str | None = None
     chassis_mac: str | None = None
     remote_port: str | None = None
+    """Its port's id; where that is a MAC, its port's description if that is one word."""
     port_mac: str | None = None
+    port_description: str | None = None
     description: str | None = None
     address: str | None = None
     is_switch: bool | None = None
@@ -74,6 +105,7 @@ class LearnedMac(Fact):
     port: str
     mac: str
     vlan: int | None = None
+    bridge: str | None = None
 
 
 class Optic(Fact):

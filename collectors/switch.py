@@ -1,0 +1,58 @@
+"""What the switch platforms' declarations share."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sitesweep.collectors.command import Command
+from sitesweep.collectors.read import Read, Subject
+from sitesweep.collectors.readings import Reading, Readings
+from sitesweep.parsers.hostname import hostname
+from sitesweep.parsers.network import Chassis
+
+PROMPT = r"\w[\w.@:/~-]{0,127}[#>$] ?"
+"""`leaf01#`, `leaf01>` or `admin@leaf01:~$`. Never a configuration mode's, which has brackets."""
+
+NO_PAGING = Command(
+    line="terminal length 0",
+    why="Turns paging off, for this session only.",
+    parser=None,
+)
+HOSTNAME_FILE = Command(
+    line="cat /etc/hostname",
+    why="The name by which its neighbours know the switch.",
+    parser=hostname,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SwitchReads:
+    """A switch platform's Reads, by what they give. None where it has no such thing."""
+
+    version: Read
+    model: Read
+    serial: Read
+    ports: Read
+    neighbours: Read
+    macs: Read
+    optics: Read | None = None
+    roce: Read | None = None
+    netq: Read | None = None
+
+
+def chassis_gives(field: str) -> Callable[[Reading, Subject, Readings], bool]:
+    return lambda reading, *_: any(getattr(box, field) for box in reading.of(Chassis))
+
+
+def typed(*lines: str) -> tuple[str, ...]:
+    """Variants for a vendor's CLI, where `sh[ow]` may be cut short and paging piped away."""
+
+    def pattern(line: str) -> str:
+        parts = re.split(r"\[([\w-]+)\]", line)
+        parts[::2] = map(re.escape, parts[::2])
+        parts[1::2] = [
+            f"(?:{'|'.join(rest[:n] for n in range(len(rest) + 1))})" for rest in parts[1::2]
+        ]
+        return "(?:do )?" + "".join(parts).replace(r"\ \|\ ", r" ?\| ?") + r"(?: ?\| ?no-more)?"
+
+    return tuple(map(pattern, lines))

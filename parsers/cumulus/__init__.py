@@ -1,0 +1,1 @@
+"""NVIDIA Cumulus Linux, and NVOS, which answers the same `nv` commands."""

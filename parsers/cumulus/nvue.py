@@ -1,0 +1,72 @@
+"""What `nv show` prints for one object, as a table or as JSON: values by path."""
+
+import re
+from collections.abc import Iterator
+
+from sitesweep.parsers.fact import Problem
+from sitesweep.parsers.json_text import Json, read_json
+from sitesweep.parsers.stated import Stated
+from sitesweep.parsers.tables import cells, column_starts, is_rule
+
+Values = dict[str, Stated]
+"""By path, as `version/product-release`."""
+
+_KEY = re.compile(r"( *)([a-z][a-z0-9-]*)(?: {2,}(?=\S)| *$)")
+_DEEPEST = 3
+
+
+def shown(text: str, column: str = "operational") -> Values | Problem:
+    """One column of the table. JSON has only the operational values."""
+    if re.search(r"^[ \t]*\{", text, re.M):
+        root = read_json(text)
+        return root if isinstance(root, Problem) else dict(_flattened(root, ()))
+    lines = text.split("\n")
+    for index in range(1, len(lines)):
+        if is_rule(lines[index]) and re.search("operational|applied", lines[index - 1]):
+            starts = column_starts(lines[index])[:8]
+            titles = cells(lines[index - 1], starts)
+            if column not in titles:
+                return {}
+            return _column(lines, index + 1, starts, titles.index(column))
+    return _headless(lines) if column == "operational" else {}
+
+
+def _flattened(part: Json, path: tuple[str, ...]) -> Iterator[tuple[str, Stated]]:
+    for key, member in part.members():
+        if member.text:
+            yield "/".join((*path, key)), Stated(member.line, member.text)
+        elif len(path) + 1 < _DEEPEST:
+            yield from _flattened(member, (*path, key))
+
+
+def _column(lines: list[str], first: int, starts: list[int], wanted: int) -> Values:
+    parts: dict[str, list[Stated]] = {}
+    parents: list[tuple[int, str]] = []
+    path = ""
+    for number, line in enumerate(lines[first:], first + 1):
+        row = cells(line, starts)
+        if key := _KEY.match(line):
+            indent = len(key[1])
+            if row[0]:
+                parents = [*(p for p in parents[:_DEEPEST] if p[0] < indent), (indent, key[2])]
+                path = "/".join(name for _, name in parents)
+        elif row[0]:
+            path = ""
+        # A line with no key carries on a value that wrapped.
+        if path and row[wanted]:
+            parts.setdefault(path, []).append(Stated(number, row[wanted]))
+    return {
+        path: Stated(pieces[0].line, " ".join(piece.text for piece in pieces))
+        for path, pieces in parts.items()
+    }
+
+
+def _headless(lines: list[str]) -> Values:
+    """A paste without its header. The leftmost values are the operational ones."""
+    valued = [key for line in lines if (key := _KEY.match(line)) and line[key.end() :]]
+    if not valued:
+        return {}
+    start = min(key.end() for key in valued)
+    gaps = (re.search(r"  (?=\S)", key.string[start:]) for key in valued)
+    further = [start + gap.end() for gap in gaps if gap]
+    return _column(lines, 0, [0, start, *([min(further)] if further else [])], 1)

@@ -1,0 +1,1 @@
+"""Dell Networking OS9, once FTOS."""

@@ -1,0 +1,1 @@
+"""Community SONiC and Dell Enterprise SONiC, in bash or in sonic-cli."""
