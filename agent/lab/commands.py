@@ -19,7 +19,7 @@ _TIMEOUT_STATUS = 124
 class Channel(Protocol):
     async def key(self) -> bytes: ...
     async def write(self, data: bytes) -> None: ...
-    def finish(self, exit_status: int | None, errors: bytes = b"") -> None: ...
+    def finish(self, exit_status: int, errors: bytes = b"") -> None: ...
     def drop(self) -> None: ...
 
 
@@ -29,11 +29,21 @@ async def run_command(channel: Channel, device: LabDevice, wire: str, password: 
         async with asyncio.timeout(_limit(wire) if device.manner.fault else None):
             async with running(channel, device, bare_line(wire), capture.stdout):
                 await channel.write(capture.stdout)
+                await end_as_recorded(channel, capture)
     except TimeoutError:
         channel.finish(_TIMEOUT_STATUS)
     else:
-        ran = capture.outcome is Outcome.RAN
-        channel.finish((capture.exit_status or 0) if ran else None, capture.stderr)
+        channel.finish(capture.exit_status or 0, capture.stderr)
+
+
+async def end_as_recorded(channel: Channel, capture: Capture) -> None:
+    """A capture that was cut is cut again, so that it cannot pass for a whole one."""
+    if capture.outcome is Outcome.TOO_LARGE:
+        await _flood(channel)
+    elif capture.outcome is Outcome.DROPPED:
+        await _drop(channel)
+    elif capture.outcome is Outcome.TIMED_OUT and capture.exit_status != _TIMEOUT_STATUS:
+        await asyncio.Future()
 
 
 @asynccontextmanager
@@ -59,15 +69,23 @@ async def _misbehave(channel: Channel, device: LabDevice, line: str, output: byt
             await channel.write(b".")
             await asyncio.sleep(0.1)
     if device.strikes(Fault.FLOOD, line):
-        while True:
-            await channel.write(_FLOOD)
-            await asyncio.sleep(0)
+        await _flood(channel)
     if device.strikes(Fault.DROP, line):
         await channel.write(output[: len(output) // 2])
-        await asyncio.sleep(0.05)  # so that the half arrives before the reset
-        channel.drop()
-    elif not device.strikes(Fault.HANG, line):
-        return
+        await _drop(channel)
+    if device.strikes(Fault.HANG, line):
+        await asyncio.Future()
+
+
+async def _flood(channel: Channel) -> None:
+    while True:
+        await channel.write(_FLOOD)
+        await asyncio.sleep(0)
+
+
+async def _drop(channel: Channel) -> None:
+    await asyncio.sleep(0.05)  # What was written should arrive before the reset.
+    channel.drop()
     await asyncio.Future()
 
 

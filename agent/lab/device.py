@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from sitesweep.collectors.capture import Capture
-from sitesweep.collectors.platforms import NAMES, bare_line
+from sitesweep.collectors.platforms import AUTO, NAMES, bare_line
 from sitesweep.evidence.transcript import Transcript
-from sitesweep.inputs.errors import InputError, suggestion
+from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
-from sitesweep.lab.manner import Fault, Manner, manner_from
+from sitesweep.lab.manner import Fault, Manner, manner_from, one_of
 
 LOOPBACK = "127.0.0.1"
 BASTION = "bastion"
@@ -78,9 +78,7 @@ def device_from(transcript: Transcript, file: str | None = None) -> LabDevice:
     if not name:
         raise InputError("a transcript for the lab needs a '### device: NAME' line")
     try:
-        if platform not in (*NAMES, BASTION):
-            hint = suggestion(platform, NAMES)
-            raise InputError(f"header 'platform': '{platform}' is not known; {hint}")
+        one_of("platform", platform, (*NAMES, BASTION))
         return LabDevice(
             endpoint=_endpoint(name, platform, headers),
             platform=platform,
@@ -96,7 +94,7 @@ def _endpoint(name: str, platform: str, headers: Mapping[str, str]) -> Endpoint:
         "name": name,
         "host": LOOPBACK,
         "user": headers.get("user", _USERS.get(platform, "admin")),
-        "platform": headers.get("declared", platform),
+        "platform": one_of("declared", headers.get("declared", platform), (*NAMES, AUTO, BASTION)),
         "roles": [role.strip() for role in headers.get("role", "").split("+") if role],
     }
     try:

@@ -59,7 +59,7 @@ class Manner:
 
 def manner_from(headers: Mapping[str, str]) -> Manner:
     def choice(key: str, *words: Word) -> Word:
-        return _one_of(key, headers.get(key, words[0]), words)
+        return one_of(key, headers.get(key, words[0]), words)
 
     platform = headers.get("platform")
     sessions = ("shell", "exec") if platform in ("os10", "os9") else ("exec", "shell")
@@ -75,13 +75,13 @@ def manner_from(headers: Mapping[str, str]) -> Manner:
         sudo=choice("sudo", "allowed", "refused", "password"),
         sessions=_count(headers, "sessions") or (4 if platform == "idrac" else None),
         delays=_delays(headers.get("delay", "")),
-        fault=_one_of("fault", fault, tuple(Fault)) if fault else None,
+        fault=one_of("fault", fault, tuple(Fault)) if fault else None,
         fault_on=fault_on,
         fault_times=_count(headers, "times"),
     )
 
 
-def _one_of(key: str, value: str, words: tuple[Word, ...]) -> Word:
+def one_of(key: str, value: str, words: tuple[Word, ...]) -> Word:
     if value not in words:
         raise InputError(f"header '{key}': '{value}' is not known; {suggestion(value, words)}")
     return words[words.index(value)]

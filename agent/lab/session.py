@@ -39,14 +39,11 @@ class Session(asyncssh.SSHServerSession[bytes]):
         while self._paused:
             await self._change()
 
-    def finish(self, exit_status: int | None, errors: bytes = b"") -> None:
+    def finish(self, exit_status: int, errors: bytes = b"") -> None:
         self._leave()
         if errors:
             self.channel.write_stderr(errors)
-        if exit_status is None:
-            self.channel.close()
-        else:
-            self.channel.exit(exit_status)
+        self.channel.exit(exit_status)
 
     def drop(self) -> None:
         self.channel.get_connection().abort()

@@ -2,9 +2,9 @@
 
 import re
 
-from sitesweep.collectors.capture import Origin
+from sitesweep.collectors.capture import Capture, Origin, Outcome
 from sitesweep.lab.answers import answer, cli_error
-from sitesweep.lab.commands import Channel, running
+from sitesweep.lab.commands import Channel, end_as_recorded, running
 from sitesweep.lab.device import LabDevice
 
 _PAGE = 23
@@ -21,8 +21,7 @@ class Shell:
         self._device = device
         self._paging = True
         self._after_return = False
-        name = re.sub(r"[^\w.-]", "-", device.name, flags=re.ASCII)
-        self._prompt = (name + _PROMPT_ENDS.get(device.platform, "$ ")).encode()
+        self._prompt = _prompt(device)
 
     async def converse(self) -> None:
         await self._channel.write(_BANNER)
@@ -53,9 +52,9 @@ class Shell:
 
     async def _respond(self, line: str) -> None:
         recorded = self._device.answers.get(line)
-        if recorded and self._device.replayed and recorded.origin is Origin.OBSERVED:
-            # A bundle holds the raw text of a shell, echo and pager included.
-            await self._channel.write(recorded.stdout + self._prompt)
+        if recorded and _is_raw(recorded):
+            await self._channel.write(recorded.stdout)
+            await end_as_recorded(self._channel, recorded)
             return
         await self._channel.write(self._echo(line.encode()) + b"\r\n")
         if line:
@@ -93,3 +92,16 @@ class Shell:
             if key == b"q":
                 return
             count = _PAGE if key == b" " else 1
+
+
+def _is_raw(capture: Capture) -> bool:
+    """A sweep stores all that a shell showed: echo, pager and the next prompt."""
+    return capture.origin is Origin.OBSERVED and capture.exit_status is None
+
+
+def _prompt(device: LabDevice) -> bytes:
+    for capture in device.answers.values():
+        if _is_raw(capture) and capture.outcome is Outcome.RAN:
+            return capture.stdout.rpartition(b"\n")[2]
+    name = re.sub(r"[^\w.-]", "-", device.name, flags=re.ASCII)
+    return (name + _PROMPT_ENDS.get(device.platform, "$ ")).encode()
