@@ -1,0 +1,1 @@
+"""racadm, on an iDRAC or on its host."""

@@ -1,0 +1,1 @@
+"""Linux hosts, and the Arm side of a BlueField."""

@@ -1,0 +1,140 @@
+"""Card firmware, from mlxfwmanager, flint and devlink."""
+
+import re
+from collections.abc import Iterator
+
+from sitesweep.parsers.fact import Problem, Trouble
+from sitesweep.parsers.labels import Block, blocks, one_block
+from sitesweep.parsers.linux.facts import Adapter, MstDevice
+from sitesweep.parsers.linux.pci import ANY_ADDRESS, pci_address
+from sitesweep.parsers.network import mac_address
+from sitesweep.parsers.templates import records
+from sitesweep.parsers.text import numbered
+from sitesweep.parsers.versions import Firmware
+
+_IDENTITY = {
+    "description": "Description",
+    "part_number": "Part Number",
+    "psid": "PSID",
+    "base_mac": "Base MAC",
+    "base_guid": "Base GUID",
+}
+_NOTHING_FOUND = (
+    "it found no device, which is also what it says without root or under Secure Boot lockdown"
+)
+_UNREADABLE = Firmware("255.255.65535")
+_MST_NAME = re.compile(r"/dev/mst/\S+")
+_MST_ADDRESS = re.compile(rf"(?<![\w:.]){ANY_ADDRESS}(?=\s)")
+
+
+def mlxfwmanager(text: str) -> Iterator[Adapter | Problem]:
+    devices = [b for b in blocks("linux/mlxfwmanager.textfsm", text) if b.heading or "FW" in b]
+    *ended_lines, _ = text.split("\n")
+    ends_on_a_blank = bool(ended_lines) and not ended_lines[-1].strip()
+    for block in devices:
+        # `FW (Running)` may be any later row, so the table must be seen to end.
+        closed = "Status" in block or block is not devices[-1] or ends_on_a_blank
+        yield from _managed(block, closed)
+    for number, line in numbered(text if not devices else ""):
+        if "No devices found" in line:
+            yield Problem(f"No devices found: {_NOTHING_FOUND}", Trouble.DEVICE_ERROR, number)
+
+
+def _managed(block: Block, closed: bool) -> Iterator[Adapter | Problem]:
+    name = block["PCI Device Name"]
+    device = pci_address(name) or name
+    proof = "FW (Running)" if "FW (Running)" in block else "FW"
+    running = _version(block[proof]) if closed or proof != "FW" else None
+    flashed = _version(block["FW"])
+    failure = None
+    if running is None:
+        failure = None if flashed else block["Status"]
+        kind = Trouble.DEVICE_ERROR if "Status" in block else Trouble.CUT_SHORT
+        cause = failure or ("no running version" if "Status" in block else "cut short")
+        yield Problem(f"{device or block.heading}: {cause}", kind, block.line_of("Status", "FW"))
+    if device or flashed:
+        yield _adapter(block, running, flashed, proof, "FW").model_copy(
+            update={"device": device, "device_type": block["Device Type"], "failure": failure}
+        )
+
+
+def flint(text: str) -> Iterator[Adapter | Problem]:
+    block = one_block("linux/flint.textfsm", text.replace("Version (Running)", "Version(Running)"))
+    proof = "FW Version(Running)" if "FW Version(Running)" in block else "FW Version"
+    flashed = _version(block["FW Version"])
+    # The running version follows the flashed one, and only where they differ.
+    closed = any(block.line_of(later) > block.line_of(proof) for later in ("Base GUID", "PSID"))
+    running = _version(block[proof]) if closed or proof != "FW Version" else None
+    if flashed or running:
+        yield _adapter(block, running, flashed, proof, "FW Version")
+    if flashed and not running:
+        yield Problem("it ends before the running version", Trouble.CUT_SHORT, block.line_of(proof))
+
+
+def _adapter(
+    block: Block, running: Firmware | None, flashed: Firmware | None, runs: str, holds: str
+) -> Adapter:
+    guid = _first_word(block["Base GUID"])
+    return Adapter(
+        description=block["Description"],
+        part_number=block["Part Number"],
+        psid=block["PSID"],
+        base_mac=mac_address(_first_word(block["Base MAC"])),
+        base_guid=guid.lower() if re.fullmatch("[0-9a-fA-F]{16}", guid) else None,
+        running=running,
+        flashed=flashed,
+        line=block.line_of(runs),
+        lines=block.lines(**_IDENTITY, flashed=holds, device="PCI Device Name", failure="Status"),
+    )
+
+
+def devlink(text: str) -> Iterator[Adapter | Problem]:
+    devices: list[Block] = []
+    for line, row in records("linux/devlink.textfsm", text):
+        if row["HEADING"]:
+            devices.append(Block(line, row["HEADING"]))
+        elif devices:
+            label = row["LABEL"] or ("running" if row["RUNNING"] else "stored")
+            devices[-1].add(line, label, row["VALUE"] or row["RUNNING"] or row["STORED"])
+    for block in devices:
+        pci = pci_address(block.heading.removeprefix("pci/"))
+        if pci and block["driver"] == "mlx5_core":
+            yield from _linked(pci, block)
+
+
+def _linked(pci: str, block: Block) -> Iterator[Adapter | Problem]:
+    adapter = Adapter(
+        device=pci,
+        psid=block["fw.psid"],
+        serial=block["board.serial_number"],
+        running=_version(block["running"]),
+        flashed=_version(block["stored"]),
+        line=block.line_of("running"),
+        lines=block.lines(psid="fw.psid", serial="board.serial_number", flashed="stored"),
+    )
+    yield adapter
+    if adapter.running is None:
+        reason = f"{pci}: the driver could not read the running version"
+        yield Problem(reason, Trouble.DEVICE_ERROR, adapter.line)
+
+
+def mst_status(text: str) -> Iterator[MstDevice]:
+    """With -v a name and its address share a line; without, the address is on the next."""
+    name = None
+    for number, line in numbered(text):
+        if named := _MST_NAME.search(line):
+            name = named[0]
+        elif "domain:bus:dev.fn" not in line:
+            name = None
+        address = _MST_ADDRESS.search(line + " ")
+        if name and address and (pci := pci_address(address[0])):
+            yield MstDevice(device=name, pci=pci, line=number)
+
+
+def _version(columns: str | None) -> Firmware | None:
+    version = Firmware.parse(_first_word(columns))
+    return None if version == _UNREADABLE else version
+
+
+def _first_word(text: str | None) -> str:
+    return text.split()[0] if text else ""

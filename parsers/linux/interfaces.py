@@ -1,0 +1,84 @@
+"""Network interfaces, from `ip -d -j addr` or the links in /sys/class/net."""
+
+import re
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from sitesweep.parsers.fact import Problem
+from sitesweep.parsers.json_text import Lenient, read_json
+from sitesweep.parsers.linux.facts import Interface
+from sitesweep.parsers.linux.pci import pci_address
+from sitesweep.parsers.network import mac_address
+from sitesweep.parsers.text import numbered
+
+_SYSFS_LINK = re.compile(r" -> \S*?/([^/\s]+)/net/([^/\s]+)$")
+_UP = {"UP": True, "DOWN": False, "LOWERLAYERDOWN": False}
+
+
+class _Address(Lenient):
+    local: str | None = None
+    prefixlen: int | None = None
+
+
+class _Member(Lenient):
+    perm_hwaddr: str | None = None
+
+
+class _LinkInfo(Lenient):
+    info_kind: str | None = None
+    info_slave_data: _Member | None = None
+
+
+class _Link(Lenient):
+    ifname: str
+    link: str | None = None
+    link_type: str | None = None
+    address: str | None = None
+    permaddr: str | None = None
+    master: str | None = None
+    mtu: int | None = None
+    operstate: str = ""
+    parentbus: str | None = None
+    parentdev: str | None = None
+    phys_port_name: str | None = None
+    linkinfo: _LinkInfo = Field(default_factory=_LinkInfo)
+    addr_info: tuple[_Address, ...] = ()
+
+
+def ip_addresses(text: str) -> Iterator[Interface | Problem]:
+    root = read_json(text)
+    if isinstance(root, Problem):
+        yield root
+        return
+    for entry in root:
+        # Some releases pad the list with empty objects.
+        if entry.value != {}:
+            link = entry.read(_Link)
+            yield link if isinstance(link, Problem) else _interface(link, entry["address"].line)
+
+
+def _interface(link: _Link, line: int) -> Interface:
+    member = link.linkinfo.info_slave_data
+    # An InfiniBand port has a kind, and is no less physical for it.
+    stacked = link.linkinfo.info_kind not in (None, "ipoib") or link.link is not None
+    return Interface(
+        name=link.ifname,
+        pci=pci_address(link.parentdev),
+        virtual=stacked or link.link_type == "loopback" or link.parentbus not in (None, "pci"),
+        switch_port=link.phys_port_name,
+        mac=None if link.link_type == "loopback" else mac_address(link.address),
+        permanent_mac=mac_address(link.permaddr or (member.perm_hwaddr if member else None)),
+        master=link.master,
+        mtu=link.mtu,
+        up=_UP.get(link.operstate),
+        addresses=tuple(f"{a.local}/{a.prefixlen}" for a in link.addr_info if a.prefixlen),
+        line=line,
+    )
+
+
+def sysfs_links(text: str) -> Iterator[Interface]:
+    for number, line in numbered(text):
+        if match := _SYSFS_LINK.search(line.rstrip()):
+            pci = pci_address(match[1])
+            yield Interface(name=match[2], pci=pci, virtual=pci is None, line=number)

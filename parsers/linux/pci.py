@@ -1,0 +1,85 @@
+"""PCI functions, from lspci or sysfs."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from sitesweep.parsers.fact import NoneFound, Problem
+from sitesweep.parsers.labels import blocks
+from sitesweep.parsers.linux.facts import PciFunction, PciPlace
+from sitesweep.parsers.templates import records
+from sitesweep.parsers.text import numbered
+
+ANY_ADDRESS = r"(?:[0-9a-fA-F]{4,8}:)?[0-9a-fA-F]{2}:[0-9a-fA-F]{2}\.[0-7]"
+
+_ADDRESS = re.compile(ANY_ADDRESS)
+_IDS = re.compile(r"(?:^|\[)([0-9a-f]{4}):([0-9a-f]{4})(?:\]|$| )")
+_NETWORK = re.compile(r"(?:Ethernet|Infiniband|Network) controller|^020[07]$|\[020[07]\]", re.I)
+_DISPLAY = re.compile(r"(?:3D|VGA compatible) controller|^030[02]$|\[030[02]\]")
+_UEVENT = re.compile(rf"/({ANY_ADDRESS})/uevent:PCI_ID=15B3:([0-9A-F]{{4}})$")
+
+
+def pci_address(text: str | None) -> str | None:
+    """Any spelling of a PCI address as 0000:03:00.0; None for other text."""
+    if not text or not _ADDRESS.fullmatch(text):
+        return None
+    domain, bus, rest = f"0:{text.lower()}".split(":")[-3:]
+    return f"{int(domain, 16):04x}:{bus}:{rest}"
+
+
+def network_functions(text: str) -> Iterator[PciFunction | NoneFound]:
+    """lspci prints nothing where no device matches. Other makers' lines are passed over."""
+    if not text.strip():
+        yield NoneFound(what="NVIDIA network card", line=1)
+    for vendor, function in _functions(text):
+        if vendor == "15b3" or re.search("Mellanox|ConnectX|BlueField", function.name or ""):
+            yield function
+
+
+def gpu_functions(text: str) -> Iterator[PciFunction | NoneFound]:
+    listed = list(_functions(text))
+    gpus = [
+        function
+        for vendor, function in listed
+        if function.kind == "gpu" and (vendor == "10de" or "NVIDIA" in (function.name or ""))
+    ]
+    yield from gpus
+    if not gpus and (listed or not text.strip()):
+        yield NoneFound(what="NVIDIA GPU", line=1)
+
+
+def sysfs_functions(text: str) -> Iterator[PciFunction]:
+    for number, line in numbered(text):
+        if (match := _UEVENT.search(line.rstrip())) and (pci := pci_address(match[1])):
+            yield PciFunction(pci=pci, pci_id=match[2].lower(), line=number)
+
+
+def places(text: str) -> Iterator[PciPlace | Problem]:
+    for block in blocks("linux/lspci_records.textfsm", text):
+        if pci := pci_address(block.heading):
+            node = block["NUMANode"]
+            yield PciPlace(
+                pci=pci, numa_node=int(node) if node else None, line=block.line_of("NUMANode")
+            )
+
+
+def _functions(text: str) -> Iterator[tuple[str | None, PciFunction]]:
+    for line, row in records("linux/lspci.textfsm", text):
+        name = row["NAME"].strip()
+        ids = _IDS.search(name)
+        yield (
+            ids[1] if ids else None,
+            PciFunction(
+                pci=pci_address(row["PCI"]) or row["PCI"],
+                kind=_kind(row["CLASS"], name),
+                pci_id=ids[2] if ids else None,
+                name=name,
+                line=line,
+            ),
+        )
+
+
+def _kind(pci_class: str, name: str) -> Literal["physical", "virtual", "gpu", "other"]:
+    if _NETWORK.search(pci_class):
+        return "virtual" if "Virtual Function" in name else "physical"
+    return "gpu" if _DISPLAY.search(pci_class) else "other"
