@@ -39,5 +39,5 @@ def command(
     standard = Standard.load(stack, overlays, decisions)
     bundle = open_bundle(path)
     assessment = standard.assess_bundle(bundle)
-    emit(assessment, form, output, bundle, Heading(**heading), template)
+    emit(assessment, form, output, bundle, Heading(**heading), template, [*overlays, decisions])
     sys.exit(assessment.exit_status)

@@ -1,10 +1,10 @@
 """Neighbours that are not in the inventory, as rows that can be added to one."""
 
-from sitesweep.reports.csv_report import csv_of
+from sitesweep.reports.csv_report import csv_bytes
 from sitesweep.site.model import Site
 
 
-def discovered_csv(site: Site) -> str:
+def discovered_csv(site: Site) -> bytes:
     rows = [
         (
             neighbour.name,
@@ -14,4 +14,4 @@ def discovered_csv(site: Site) -> str:
         )
         for neighbour in site.discovered
     ]
-    return csv_of(("name", "host", "platform", "notes"), rows)
+    return csv_bytes([("name", "host", "platform", "notes"), *rows])

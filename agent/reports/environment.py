@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from sitesweep.reports import wording
 from sitesweep.reports.escaping import html_text, markdown_code, markdown_text
+from sitesweep.reports.unread import split_sudoers
 
 
 def render(name: str, /, **context: Any) -> str:
@@ -40,6 +41,8 @@ def environment(*, markdown: bool) -> Environment:
         "some": wording.some,
         "sentence": wording.sentence,
         "month_name": wording.month_name,
+        "accepted_by": wording.accepted_by,
+        "split_sudoers": split_sudoers,
     }
     return made
 

@@ -1,14 +1,30 @@
-"""Write an assessment in the form that was asked for."""
+"""Write an assessment in the form that was asked for. Each form's library is imported late."""
 
-import sys
+import os
+from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import quote
 
 from sitesweep.evidence.bundle import Bundle
+from sitesweep.inputs.errors import InputError
+from sitesweep.reports.csv_report import csv_bytes, csv_of
+from sitesweep.reports.destination import refuse_harm, tell, write_file, write_text
 from sitesweep.reports.heading import Heading
-from sitesweep.reports.html.page import report_html
-from sitesweep.reports.json_report import report_json
-from sitesweep.reports.terminal import print_assessment
+from sitesweep.reports.json_report import report_data, report_json
+from sitesweep.reports.tables.sheets import lines, sheets
+from sitesweep.reports.terminal import assessment_text, print_assessment, print_notices
 from sitesweep.rules.assessment import Assessment
+
+_BY_ENDING = {
+    ".json": "json",
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".csv": "csv",
+    ".xlsx": "xlsx",
+}
+_NOT_WRITTEN = (".pdf", ".docx", ".doc", ".xls", ".ods")
 
 
 def emit(
@@ -18,15 +34,103 @@ def emit(
     bundle: Bundle | None,
     heading: Heading,
     template: Path | None = None,
+    inputs: Iterable[Path | None] = (),
 ) -> None:
-    if form in (None, "table"):
+    """With no `form`, the ending of `output` picks one. `inputs` are files to keep safe."""
+    output = None if str(output) == "-" else output
+    if template and form:
+        raise InputError("--template and --as each choose the form; give one of them")
+    if output:
+        refuse_harm(output, [*inputs, template, bundle.path if bundle else None])
+    form = form or ("template" if template else _form_of(output))
+    if form == "table" and output is None:
         print_assessment(assessment)
         return
+    print_notices(assessment)
+    if template:
+        from sitesweep.reports.user_template import render_user_template
+
+        write_text(output, render_user_template(template, report_data(assessment), output))
+    elif form == "case":
+        _emit_cases(assessment, output, bundle, heading)
+    elif form == "xlsx":
+        _emit_workbook(assessment, output, heading)
+    elif form == "csv":
+        _emit_csv(assessment, output)
+    else:
+        write_text(output, _text(assessment, form, output, bundle, heading))
+
+
+def _form_of(output: Path | None) -> str:
+    ending = output.suffix.lower() if output else ""
+    if ending in _NOT_WRITTEN:
+        raise InputError(
+            f"{output}: sitesweep writes no {ending} file; "
+            "use .xlsx, or .html, which a browser prints to PDF"
+        )
+    return _BY_ENDING.get(ending, "table")
+
+
+def _text(
+    assessment: Assessment, form: str, output: Path | None, bundle: Bundle | None, heading: Heading
+) -> str:
+    if form == "table":
+        return assessment_text(assessment)
     if form == "json":
-        text = report_json(assessment)
+        return report_json(assessment)
+    if form == "markdown":
+        from sitesweep.reports.markdown import report_markdown
+
+        return report_markdown(assessment, heading)
+    if form == "html":
+        from sitesweep.reports.html.page import report_html
+
+        return report_html(assessment, bundle, heading, _bundle_url(bundle, output))
+    from sitesweep.reports.documents.render import render_document
+
+    as_html = output is not None and _BY_ENDING.get(output.suffix.lower()) == "html"
+    return render_document(form, assessment, heading, as_html)
+
+
+def _bundle_url(bundle: Bundle | None, output: Path | None) -> str | None:
+    """Only for a bundle in or below the page's folder, so that no local path is given away."""
+    if bundle is None or output is None or not bundle.path.is_dir():
+        return None
+    folder, home = bundle.path.resolve(), output.resolve().parent
+    if not folder.is_relative_to(home):
+        return None
+    return "".join(f"{quote(os.fsencode(part))}/" for part in folder.relative_to(home).parts)
+
+
+def _emit_csv(assessment: Assessment, output: Path | None) -> None:
+    versions, *others = sheets(assessment)
+    if output is None:
+        write_text(None, csv_of(lines(versions)))
+    elif output.is_dir() or not (output.suffix or output.exists()):
+        for table in (versions, *others):
+            write_file(output / f"{table.title.lower()}.csv", csv_bytes(lines(table)))
     else:
-        text = report_html(assessment, bundle, heading, None)
-    if output:
-        output.write_bytes(text.encode())
-    else:
-        sys.stdout.write(text)
+        write_file(output, csv_bytes(lines(versions)))
+        tell("That is the version table. For findings, cards and ports too, give -o a folder.")
+
+
+def _emit_workbook(assessment: Assessment, output: Path | None, heading: Heading) -> None:
+    if output is None:
+        raise InputError("--as xlsx needs a file to write: add -o report.xlsx")
+    from sitesweep.reports.workbook import workbook
+
+    write_file(output, workbook(assessment, heading))
+
+
+def _emit_cases(
+    assessment: Assessment, output: Path | None, bundle: Bundle | None, heading: Heading
+) -> None:
+    if bundle is None:
+        raise InputError("--as case packs a bundle's evidence, and a proposal has none")
+    from sitesweep.reports.case_pack import write_case_packs
+
+    summaries = write_case_packs(assessment, bundle, output, heading)
+    for summary in summaries:
+        tell(f"Wrote {summary}")
+    if not summaries:
+        tell("Nothing fails, so there is no case to open.")

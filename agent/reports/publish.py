@@ -18,7 +18,7 @@ def publish(folder: Path, assessment: Assessment) -> Path:
     (folder / "report.html").write_bytes(page.encode())
     discovered = folder / "discovered.csv"
     if assessment.site.discovered:
-        discovered.write_bytes(discovered_csv(assessment.site).encode())
+        discovered.write_bytes(discovered_csv(assessment.site))
     else:
         # A resumed sweep may since have read what an earlier one only saw.
         discovered.unlink(missing_ok=True)

@@ -1,11 +1,74 @@
-"""The assessment in a terminal."""
+"""The assessment in a terminal: what matters first, like results on one line."""
 
-from sitesweep.inputs.printable import printable
+import io
+import os
+
+from rich.console import Console
+
+from sitesweep.reports import provenance
+from sitesweep.reports.digest import Digest
+from sitesweep.reports.screen import Screen
+from sitesweep.reports.terminal_findings import print_findings, print_turns
+from sitesweep.reports.terminal_versions import print_unread, print_versions
+from sitesweep.reports.wording import counted
 from sitesweep.rules.assessment import Assessment
+
+_RESULT_STYLES = {0: "bold green", 1: "bold red", 3: "bold yellow"}
 
 
 def print_assessment(assessment: Assessment) -> None:
-    for row in assessment.versions:
-        print(printable(f"{row.status} {row.device} {row.component} {row.found} {row.expected}"))
-    for finding in assessment.findings:
-        print(printable(f"{finding.outcome} {finding.rule} {finding.summary}"))
+    print_notices(assessment)
+    _print(Screen(_console()), Digest(assessment))
+
+
+def print_notices(assessment: Assessment) -> None:
+    screen = Screen(_console(stderr=True))
+    for notice in assessment.notices:
+        screen.say(("NOTICE: ", "bold yellow"), (notice, "bold"))
+
+
+def assessment_text(assessment: Assessment) -> str:
+    """The same without colour, for a file. There the notices stand in the text."""
+    text = io.StringIO()
+    screen = Screen(Console(file=text, force_terminal=False, color_system=None))
+    for notice in assessment.notices:
+        screen.say("NOTICE: ", notice)
+    _print(screen, Digest(assessment))
+    return text.getvalue()
+
+
+def _console(stderr: bool = False) -> Console:
+    # Under NO_COLOR, rich would still send bold and dim.
+    return Console(stderr=stderr, color_system=None if os.environ.get("NO_COLOR") else "auto")
+
+
+def _print(screen: Screen, digest: Digest) -> None:
+    assessment = digest.assessment
+    screen.say(("Stack row ", "bold"), provenance.row_title(assessment))
+    if assessment.catalog.overlays:
+        screen.say(("Overlays ", "bold"), ", ".join(assessment.catalog.overlays))
+    print_turns(screen, digest)
+    print_versions(screen, digest)
+    print_unread(screen, digest)
+    print_findings(screen, digest)
+    screen.blank()
+    passing = len(digest.passing_rules)
+    screen.say(
+        (digest.headline, _RESULT_STYLES[assessment.exit_status]),
+        f" {counted(passing, 'rule')} {'passes' if passing == 1 else 'pass'}." if passing else "",
+        f" {digest.coverage}.",
+    )
+    screen.say((" ".join(_small_print(digest)), "dim"))
+
+
+def _small_print(digest: Digest) -> list[str]:
+    assessment = digest.assessment
+    row = provenance.cite(assessment.catalog, assessment.stack)
+    sentences = [provenance.row_caveat(assessment), f"Its source: {row.id}, {row.hand}."]
+    if row.quote:
+        sentences.append(f'"{row.quote}"')
+    if digest.failing or digest.accepted:
+        sentences.append(provenance.routing_caveat(assessment.catalog))
+    else:
+        sentences.append(provenance.VENDORS_WORD)
+    return sentences

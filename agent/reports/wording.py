@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from sitesweep.rules.assessment import Acceptance
+
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
@@ -31,3 +33,10 @@ def month_name(month: str) -> str:
     """`2026-09` as `September 2026`, in any locale."""
     year, number = month.split("-")
     return f"{_MONTHS[int(number) - 1]} {year}"
+
+
+def accepted_by(decision: Acceptance) -> str:
+    terms = [f"Accepted by {decision.by} on {decision.on.isoformat()}"]
+    terms += [f"pin left: {decision.pin}"] if decision.pin else []
+    terms += [f"role affected: {decision.role}"] if decision.role else []
+    return " ".join(filter(None, (sentence("; ".join(terms)), decision.note)))

@@ -1,0 +1,125 @@
+"""An assessment as a person reads it: folded, and in order. The terminal and the pages share it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import get_args
+
+from sitesweep.catalog.model import Severity, Source
+from sitesweep.reports.folding import (
+    FindingGroup,
+    VersionGroup,
+    distinct,
+    fold_findings,
+    fold_versions,
+    grouped,
+)
+from sitesweep.reports.provenance import Citation, cite
+from sitesweep.reports.unread import unread_causes
+from sitesweep.reports.wording import counted
+from sitesweep.rules.assessment import GAPS, Assessment, Finding, Turn
+
+_SEVERITIES = get_args(Severity)
+_COVERAGE = {"read": "read", "partial": "partly read", "unread": "not read", "planned": "planned"}
+
+
+class Digest:
+    def __init__(self, assessment: Assessment) -> None:
+        self.assessment = assessment
+        self.versions = fold_versions(assessment.versions)
+        self.unread = unread_causes(assessment)
+        groups = fold_findings(assessment.findings)
+        self.failing = [g for g in groups if g.first.outcome == "fail" and not g.first.accepted]
+        self.accepted = [g for g in groups if g.first.outcome == "fail" and g.first.accepted]
+        self.unknown = [g for g in groups if g.first.outcome == "unknown"]
+        self.passing = [g for g in groups if g.first.outcome == "pass"]
+        site = assessment.site
+        self._nouns = {
+            device.name: noun
+            for noun, devices in (
+                ("switch", site.switches),
+                ("host", site.servers),
+                ("cluster", [*site.clusters, *site.kubernetes]),
+            )
+            for device in devices
+        }
+
+    @property
+    def planned(self) -> bool:
+        """It judges a proposal, alone or laid on a swept site."""
+        devices = self.assessment.devices
+        return self.assessment.turns is not None or all(d.status == "planned" for d in devices)
+
+    @property
+    def by_urgency(self) -> list[FindingGroup]:
+        return sorted(self.failing, key=lambda group: _SEVERITIES.index(group.first.severity))
+
+    @property
+    def turns(self) -> list[tuple[str, FindingGroup]]:
+        """`pass to fail`, with its findings. New failures come first."""
+        turns = sorted(
+            self.assessment.turns or (),
+            key=lambda turn: ("fail", "unknown", "pass").index(turn.finding.outcome),
+        )
+        return [
+            (change, group)
+            for (change, _), alike in grouped(turns, lambda t: (_change(t), t.finding.rule)).items()
+            for group in fold_findings(turn.finding for turn in alike)
+        ]
+
+    @property
+    def headline(self) -> str:
+        """`3 rules fail: 1 blocker, 2 warnings.` A rule counts once, at its worst."""
+        worst = {group.first.rule: group.first.severity for group in reversed(self.by_urgency)}
+        if worst:
+            tally = Counter(worst.values())
+            kinds = ", ".join(counted(tally[name], name) for name in _SEVERITIES if tally[name])
+            return (
+                f"{counted(len(worst), 'rule')} {'fail' if len(worst) > 1 else 'fails'}: {kinds}."
+            )
+        if self.assessment.exit_status == 1:
+            gaps = [row for row in self.assessment.versions if row.status in GAPS]
+            return f"{counted(len(gaps), 'version')} off the row."
+        but = ", beyond those accepted" if self.accepted else ""
+        if self.assessment.exit_status == 3:
+            return f"No rule was seen to fail{but}, but not all could be judged."
+        return f"No rule fails{but}."
+
+    @property
+    def coverage(self) -> str:
+        """`12 devices: 11 read, 1 not read`."""
+        tally = Counter(device.status for device in self.assessment.devices)
+        parts = [f"{tally[key]:,} {word}" for key, word in _COVERAGE.items() if tally[key]]
+        total = counted(tally.total(), "device")
+        if len(parts) == 1:
+            return f"{total} {_COVERAGE[next(iter(tally))]}"
+        return f"{total}: {', '.join(parts)}" if parts else total
+
+    @property
+    def passing_rules(self) -> list[str]:
+        """Those that pass wherever they were judged."""
+        others = {group.first.rule for group in (*self.failing, *self.accepted, *self.unknown)}
+        return distinct(g.first.rule for g in self.passing if g.first.rule not in others)
+
+    def count(self, devices: Sequence[str]) -> str:
+        """`14 hosts`."""
+        nouns = {self._nouns.get(name, "device") for name in devices}
+        return counted(len(devices), nouns.pop() if len(nouns) == 1 else "device")
+
+    def who(self, group: VersionGroup) -> str:
+        """`gpu01`, or `14 hosts (112 cards)`."""
+        devices = group.devices
+        who = devices[0] if len(devices) == 1 else self.count(devices)
+        if len(group.rows) > len(devices) and group.first.component.endswith(("-firmware", "bfb")):
+            return f"{who} ({counted(len(group.rows), 'card')})"
+        return who
+
+    def citation(self, finding: Finding) -> Citation:
+        catalog = self.assessment.catalog
+        return cite(catalog, catalog.rules[finding.rule], finding.source)
+
+    def source(self, name: str) -> Source:
+        return self.assessment.catalog.sources.get(name) or Source(title=name)
+
+
+def _change(turn: Turn) -> str:
+    return f"{turn.before or 'nothing to judge'} to {turn.finding.outcome}"

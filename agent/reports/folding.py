@@ -1,0 +1,115 @@
+"""Fold like results together, so that a report grows with its causes and not with the site."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sitesweep.rules.assessment import GAPS, Finding, VersionRow
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+STATUS_ORDER = (*GAPS, "undecided", "unreadable", "match", "absent", "unpinned")
+
+_PCI_OR_IP = re.compile(
+    r"\b(?:(?:[0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?)\b"
+)
+_WORD = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+
+
+@dataclass(frozen=True, slots=True)
+class VersionGroup:
+    """Rows with one result."""
+
+    rows: list[VersionRow]
+
+    @property
+    def first(self) -> VersionRow:
+        return self.rows[0]
+
+    @property
+    def devices(self) -> list[str]:
+        return distinct(row.device for row in self.rows)
+
+    @property
+    def reasons(self) -> list["VersionGroup"]:
+        """The rows that give a reason, by reason."""
+        explained = (row for row in self.rows if row.reason)
+        alike = grouped(explained, lambda row: shape(row.reason, (row.device,)))
+        return [VersionGroup(rows) for rows in alike.values()]
+
+
+@dataclass(frozen=True, slots=True)
+class FindingGroup:
+    """Findings of one rule with one outcome."""
+
+    findings: list[Finding]
+
+    @property
+    def first(self) -> Finding:
+        return self.findings[0]
+
+    @property
+    def devices(self) -> list[str]:
+        return distinct(name for finding in self.findings for name in finding.devices)
+
+    @property
+    def further_devices(self) -> list[str]:
+        """Those that the first finding does not speak of."""
+        return self.devices[len(set(self.first.devices)) :]
+
+    @property
+    def cases(self) -> list["FindingGroup"]:
+        """Findings that differ only in their device or card."""
+        return self._by(lambda finding: shape(finding.summary, finding.devices))
+
+    @property
+    def remedies(self) -> list["FindingGroup"]:
+        alike = self._by(lambda finding: shape(finding.remedy, finding.devices))
+        return [group for group in alike if group.first.remedy]
+
+    @property
+    def owners(self) -> list["FindingGroup"]:
+        return self._by(lambda finding: finding.owner)
+
+    def _by(self, key: Callable[[Finding], str]) -> list["FindingGroup"]:
+        return [FindingGroup(alike) for alike in grouped(self.findings, key).values()]
+
+
+def fold_versions(rows: Iterable[VersionRow]) -> list[VersionGroup]:
+    """Gaps first."""
+    alike = grouped(
+        rows, lambda r: (r.status, r.component, r.found, r.expected, r.owner, r.accepted, r.basis)
+    )
+    groups = [VersionGroup(rows) for rows in alike.values()]
+    return sorted(groups, key=lambda group: STATUS_ORDER.index(group.first.status))
+
+
+def fold_findings(findings: Iterable[Finding]) -> list[FindingGroup]:
+    """In the order given, which puts isolation first."""
+    alike = grouped(
+        findings,
+        lambda f: (f.rule, f.outcome, f.severity, f.verdict, f.source, f.voice, f.accepted),
+    )
+    return [FindingGroup(findings) for findings in alike.values()]
+
+
+def shape(text: str | None, devices: Sequence[str]) -> str:
+    """A sentence without the names and addresses that vary among like ones."""
+    text = _PCI_OR_IP.sub("\0", text or "")
+    names = set(devices)
+    if len(names) == 1 and devices[0] not in text:
+        return text
+    return _WORD.sub(lambda word: "\0" if word[0] in names else word[0], text)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def distinct(items: Iterable[K]) -> list[K]:
+    return list(dict.fromkeys(items))

@@ -1,0 +1,66 @@
+"""Lay text out for a console: wrapped, aligned, and never taken for markup."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from sitesweep.inputs.printable import printable
+from sitesweep.reports.unread import split_sudoers
+
+Part = str | tuple[str, str]
+"""Text, or text with its style."""
+
+WIDEST = 100
+_NARROWEST = 30
+_GUTTER = "  "
+
+
+class Screen:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self.width = max(min(console.width, WIDEST), _NARROWEST) if console.is_terminal else WIDEST
+
+    def heading(self, title: str) -> None:
+        self.blank()
+        rule = "─" if self._console.encoding.startswith("utf") else "-"
+        self._put(_text((title, "bold"), " ", (rule * (self.width - len(title) - 1), "dim")))
+
+    def blank(self) -> None:
+        self._console.line()
+
+    def say(self, *parts: Part, indent: int = 0, hang: int = 0) -> None:
+        """Wrap to the width; lines after the first stand `hang` further in."""
+        lines = _text(*parts).wrap(self._console, self.width - indent - hang, overflow="fold")
+        for number, line in enumerate(lines):
+            self._put(Text(" " * (indent + hang if number else indent)) + line)
+
+    def explain(self, label: str, text: str, indent: int) -> None:
+        """As `say`, but a sudoers line is left for the terminal to wrap, so that it copies whole."""
+        prose, sudoers = split_sudoers(text)
+        self.say((label, "dim"), prose, indent=indent)
+        if sudoers:
+            self._put(_text(" " * (indent + 2), (sudoers, "cyan")))
+
+    def columns(self, rows: Sequence[Sequence[str]]) -> list[int] | None:
+        """Widths in which the rows align; None where the screen is too narrow for that."""
+        widths = [
+            max(cell_len(printable(cell)) for cell in cells) for cells in zip(*rows, strict=True)
+        ]
+        return widths if sum(widths) + len(_GUTTER) * (len(widths) - 1) <= self.width else None
+
+    def row(self, cells: Sequence[tuple[str, str]], widths: Sequence[int]) -> None:
+        padded = [_text(cell) for cell in cells]
+        for text, width in zip(padded, widths, strict=True):
+            text.pad_right(max(width - text.cell_len, 0))
+        self._put(Text(_GUTTER).join(padded))
+
+    def _put(self, line: Text) -> None:
+        line.rstrip()
+        self._console.print(line, soft_wrap=True)
+
+
+def _text(*parts: Part) -> Text:
+    styled = ((part, "") if isinstance(part, str) else part for part in parts)
+    return Text.assemble(*((printable(text), style) for text, style in styled))

@@ -1,0 +1,64 @@
+"""A table, and a Site's value as one of its cells."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from sitesweep.site.value import NOT_STATED, Absent, Basis, Evidence, Known, Value
+
+T = TypeVar("T")
+
+_DOUBTFUL = (Basis.SUPPLIED, Basis.NEIGHBOUR, Basis.INFERRED)
+
+
+class Cell(NamedTuple):
+    value: str | int | float
+    evidence: tuple[Evidence, ...] = ()
+    why: str | None = None
+    """Why there is no value."""
+    note: str | None = None
+    """A word to set beside it: `second-hand`, `sources disagree`."""
+    alarming: bool = False
+
+
+BLANK = Cell("")
+Row = Sequence[Cell]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    subjects: Sequence[Any]
+    row_of: Callable[[Any], Row]
+    """Rows are made late, since a page shows only the first of a large site's."""
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def rows(self, most: int | None = None) -> Iterator[Row]:
+        return map(self.row_of, islice(self.subjects, most))
+
+
+def plain(value: str | int | float | None, evidence: tuple[Evidence, ...] = ()) -> Cell:
+    return BLANK if value is None else Cell(value, evidence)
+
+
+def cell(value: Value[T] | None, show: Callable[[T], str | int | float] = str) -> Cell:
+    if value is None:
+        return BLANK
+    if isinstance(value, Known):
+        if value.others and value.disagreeing:
+            return Cell(show(value.value), value.evidence, None, "sources disagree", True)
+        note = value.basis.value if value.basis in _DOUBTFUL else None
+        return Cell(show(value.value), value.evidence, None, note)
+    if isinstance(value, Absent):
+        return Cell("none", value.evidence, value.reason)
+    if value is NOT_STATED:
+        return Cell("not stated")
+    return Cell("unread", value.evidence, value.reason)
+
+
+def speed(mbps: int) -> str:
+    return f"{mbps / 1000:g}G" if 1000 <= mbps < 10**9 else f"{mbps}M"

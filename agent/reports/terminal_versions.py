@@ -1,0 +1,80 @@
+"""The version table in a terminal, and what could not be read."""
+
+from sitesweep.reports.digest import Digest
+from sitesweep.reports.folding import VersionGroup
+from sitesweep.reports.screen import Screen
+from sitesweep.reports.wording import counted, some
+from sitesweep.rules.assessment import GAPS
+
+_COLUMNS = ("status", "component", "devices", "found", "expected")
+_STYLES = dict.fromkeys(GAPS, "bold red") | {
+    "undecided": "bold yellow",
+    "unreadable": "bold yellow",
+    "match": "green",
+}
+_LONGEST_ALIGNED = (10, 24, 24, 22, 18)
+_NOTE_INDENT = 2
+_MOST_REASONS = 2
+_MOST_CAUSES = 20
+
+
+def print_versions(screen: Screen, digest: Digest) -> None:
+    if not digest.versions:
+        return
+    screen.heading("Versions")
+    lines = [(group, _cells(digest, group)) for group in digest.versions]
+    widths = screen.columns([_COLUMNS, *(_aligned_part(cells) for _, cells in lines)])
+    if widths:
+        screen.row([(column, "dim") for column in _COLUMNS], widths)
+    for group, cells in lines:
+        status, component, who, found, expected = cells
+        style = _STYLES.get(status, "dim")
+        if widths and screen.columns([cells, ["." * width for width in widths]]):
+            screen.row([(status, style), *((cell, "") for cell in cells[1:])], widths)
+        else:
+            result = f": {found}" if group.first.found else ""
+            result += f", expected {expected}" if group.first.expected else ""
+            label = status.ljust(widths[0] + 1) if widths else status
+            screen.say((label, style), f" {component} on {who}{result}", hang=_NOTE_INDENT)
+        _print_notes(screen, group, widths[0] + 2 if widths else _NOTE_INDENT)
+
+
+def print_unread(screen: Screen, digest: Digest) -> None:
+    if not digest.unread:
+        return
+    screen.heading("Not stated" if digest.planned and not digest.assessment.turns else "Not read")
+    for cause in digest.unread[:_MOST_CAUSES]:
+        screen.say((some(cause.devices), "bold"), f": {some(cause.what, 6)}", hang=2)
+        screen.explain(f"{cause.devices[0]}: " if cause.varies else "", cause.reason, indent=2)
+    if (more := len(digest.unread) - _MOST_CAUSES) > 0:
+        screen.say((f"{counted(more, 'more cause')}: see --as html", "dim"))
+
+
+def _cells(digest: Digest, group: VersionGroup) -> tuple[str, str, str, str, str]:
+    row, who, names = group.first, digest.who(group), ", ".join(group.devices[:4])
+    if len(group.rows) == len(group.devices) == 2 and len(names) <= _LONGEST_ALIGNED[2]:
+        who = names
+    return row.status, row.component, who, row.found or "-", row.expected or "-"
+
+
+def _aligned_part(cells: tuple[str, ...]) -> list[str]:
+    """One very long cell costs its own row's alignment, not the table's."""
+    return [c if len(c) <= most else "" for c, most in zip(cells, _LONGEST_ALIGNED, strict=True)]
+
+
+def _print_notes(screen: Screen, group: VersionGroup, indent: int) -> None:
+    row = group.first
+    if row.status in (*GAPS, "undecided") and len(group.devices) > 1:
+        names = some(group.devices, 6)
+        if len(group.rows) > 2 or len(names) > _LONGEST_ALIGNED[2]:
+            screen.say((names, "dim"), indent=indent)
+    if row.status in (*GAPS, "undecided", "match"):
+        for alike in group.reasons[:_MOST_REASONS]:
+            whose = "" if len(alike.rows) == len(group.rows) else f"{some(alike.devices)}: "
+            screen.say((f"{whose}{alike.first.reason}", "dim"), indent=indent)
+    if row.basis in ("supplied", "second-hand", "inferred") and row.status in GAPS:
+        screen.say((f"this value is {row.basis}", "dim"), indent=indent)
+    if row.accepted:
+        screen.say(("accepted by a recorded decision", "dim"), indent=indent)
+    if row.owner:
+        screen.say(("-> ", "dim"), row.owner, indent=indent, hang=3)
