@@ -44,7 +44,8 @@ def sweep_command(lab: Lab, inventory: Path, known_hosts: Path) -> str:
         setting = "".join(f"{name}={lab.password} " for name in names)
         quote = shlex.quote
     paths = [quote(str(path.resolve())) for path in (inventory, known_hosts)]
-    return f"{setting}sitesweep sweep {paths[0]} --known-hosts {paths[1]}"
+    include = f" --include {','.join(sorted(lab.opt_ins))}" if lab.opt_ins else ""
+    return f"{setting}sitesweep sweep {paths[0]} --known-hosts {paths[1]}{include}"
 
 
 def variable(credential: str | None) -> str:

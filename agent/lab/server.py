@@ -14,6 +14,7 @@ from typing import Self
 
 import asyncssh
 
+from sitesweep.collectors.platforms import NAMES, identify
 from sitesweep.evidence.transcript import Transcript
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
@@ -66,6 +67,14 @@ class Lab:
     def failed_logins(self) -> Counter[str]:
         return +Counter({name: d.tally.failed_logins for name, d in self.devices.items()})
 
+    @property
+    def opt_ins(self) -> frozenset[str]:
+        """The `--include` words of the opt-in commands that some device has an answer to."""
+        devices = [device for device in self.devices.values() if device.platform in NAMES]
+        lines = {(device.platform, line) for device in devices for line in device.answers}
+        known = filter(None, (identify(platform, line) for platform, line in lines))
+        return frozenset(filter(None, (each.command.opt_in for each in known)))
+
     def write_inventory(self, folder: Path) -> Path:
         rows = [e.model_dump() | {"role": "+".join(e.roles)} for e in self.endpoints]
         usual = Endpoint(name="", host="").model_dump()
@@ -92,6 +101,7 @@ class Lab:
         return SweepOptions(
             known_hosts=self.write_known_hosts(folder / "known_hosts"),
             passwords=dict.fromkeys(credentials | {""}, self.password),
+            include=self.opt_ins,
             use_ssh_config=False,
             use_agent=False,
         )

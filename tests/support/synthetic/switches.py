@@ -203,6 +203,7 @@ class Os10(Switch):
             "show system": f"Node Id              : 1\nMAC                  : {self.mac()}\n",
             "show interface status": self._status(),
             "show lldp neighbors detail": "".join(self._neighbour(p) for p in self.neighbours()),
+            "show lldp neighbors": self._brief_neighbours(),
             "show mac address-table": self._macs(),
         }
 
@@ -248,6 +249,14 @@ class Os10(Switch):
             f"Remote TTL: 120\nRemote System Name: {device.name}\n"
             f"Remote System Desc: {device.description}\n{'-' * 75}\n\n"
         )
+
+    def _brief_neighbours(self):
+        rows = [("Loc PortID", "Rem Host Name", "Rem Port Id", "Rem Chassis Id")]
+        rows += [
+            (p.name, p.peer.device.name, p.peer.mac, p.peer.device.mac()) for p in self.neighbours()
+        ]
+        head, *body = ["{:20}{:21}{:30}{}\n".format(*row) for row in rows]
+        return head + "-" * 86 + "\n" + "".join(body)
 
     def _macs(self):
         rows = [f"1             {mac}   dynamic     {port.name}\n" for mac, port in self.learned()]
