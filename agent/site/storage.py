@@ -8,12 +8,13 @@ from sitesweep.site.device import Device
 from sitesweep.site.value import NOT_STATED, Known, Unread, Value
 
 Medium = Literal["ethernet", "infiniband"]
+Network = Literal["int-a", "int-b", "front-end"]
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
 class NodePort:
     name: str
-    network: Literal["int-a", "int-b", "front-end"] | None
+    network: Network | None
     """None where the back-end ranges were not read, so that we cannot tell."""
     mac: Known[str]
 
@@ -21,7 +22,7 @@ class NodePort:
 @dataclass(kw_only=True, eq=False)
 class Node:
     name: str
-    """`<cluster>-<number>`."""
+    """`<cluster>-<number>`; `<cluster>-?` for the node that answered, if nothing says which."""
     model: Value[str] = NOT_STATED
     """`F710`."""
     serial: Value[str] = NOT_STATED

@@ -102,12 +102,14 @@ def _operator(
     for line, image in images:
         *folders, last = image.partition("@")[0].split("/")
         repository, _, tag = last.partition(":")
-        for operator in OPERATORS:
-            if repository == operator and _OTHER_VENDORS.isdisjoint(folders):
-                version = Semver.parse(tag) if tag else _labelled_version(labels)
-                yield OperatorDeployment(
-                    operator=operator, name=name, image=image, version=version, line=line
-                )
+        # A mirror may rename the image. The label then says what a lone container is.
+        names = (repository, labels.get("app.kubernetes.io/name") if len(images) == 1 else None)
+        operator = next((operator for operator in OPERATORS if operator in names), None)
+        if operator and _OTHER_VENDORS.isdisjoint(folders):
+            version = Semver.parse(tag) if tag else _labelled_version(labels)
+            yield OperatorDeployment(
+                operator=operator, name=name, image=image, version=version, line=line
+            )
 
 
 def _labelled_version(labels: dict[str, str]) -> Semver | None:
