@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from sitesweep.parsers.text import clean
+
+_ECHO_LINES = 3
+
 
 class Outcome(StrEnum):
     RAN = "ran"
@@ -34,7 +38,23 @@ class Capture:
     reason: str | None = None
     """Why it did not run to its end, and what to do next."""
     sent: str | None = None
-    """The whole line as it went on the wire."""
+    """The whole line as it went on the wire; it ends in a newline if it was typed at a shell."""
     started: datetime | None = None
     ended: datetime | None = None
     origin: Origin = Origin.OBSERVED
+
+    @property
+    def answer(self) -> bytes:
+        """`stdout` without a shell's echo and prompt. Every line keeps its number."""
+        if not (self.sent and self.sent.endswith("\n")):
+            return self.stdout
+        output = self.stdout
+        if self.outcome is Outcome.RAN:
+            output = output[: output.rfind(b"\n") + 1]
+        lines = output.split(b"\n", _ECHO_LINES)
+        for index, line in enumerate(lines[:_ECHO_LINES]):
+            seen = clean(line).strip()
+            if seen and not seen.endswith(self.line):
+                break
+            lines[index] = b""
+        return b"\n".join(lines)

@@ -80,12 +80,21 @@ def attempts(read: Read, readings: Readings) -> Iterator[Attempt]:
 
 
 def pending(
-    reads: Sequence[Read], readings: Readings, include: frozenset[str] = frozenset()
+    reads: Sequence[Read],
+    readings: Readings,
+    include: frozenset[str] = frozenset(),
+    finished: set[Read] | None = None,
 ) -> list[Request]:
-    """Everything that can be sent now. Empty when the device has no more to give."""
+    """Everything that can be sent now. Empty when the device has no more to give.
+
+    A caller that loops passes one `finished` set, and no Read in it is walked again.
+    """
+    finished = set() if finished is None else finished
     requests: dict[str, Request] = {}
     waiting: set[Read] = set()
     for read in reads:
+        if read in finished:
+            continue
         if waiting.intersection(read.after):
             waiting.add(read)
             continue
@@ -93,4 +102,6 @@ def pending(
             if request := attempt(read, subject, readings, include).next:
                 requests.setdefault(request.line, request)
                 waiting.add(read)
+        if read not in waiting:
+            finished.add(read)
     return list(requests.values())

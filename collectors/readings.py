@@ -39,11 +39,11 @@ def parse_capture(command: Command, capture: Capture) -> Parsed:
     if command.parser is None:
         return Parsed((), ())
     if capture.outcome is Outcome.RAN:
-        return parse_output(command.parser, capture.stdout, capture.stderr, capture.exit_status)
+        return parse_output(command.parser, capture.answer, capture.stderr, capture.exit_status)
     reason = capture.reason or capture.outcome.value
-    if not capture.stdout.strip():
+    if not capture.answer.strip():
         return Parsed((), (Problem(reason, Trouble.NOT_CAPTURED),))
-    facts = parse_output(command.parser, capture.stdout).facts
+    facts = parse_output(command.parser, capture.answer).facts
     return Parsed(facts, (Problem(f"cut short: {reason}", Trouble.CUT_SHORT),))
 
 

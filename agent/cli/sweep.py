@@ -1,0 +1,171 @@
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sitesweep.cli.options import PATH, judging_options
+
+if TYPE_CHECKING:
+    from sitesweep.evidence.visit import Visit
+    from sitesweep.inventory.endpoint import Endpoint
+    from sitesweep.rules.judge import Standard
+    from sitesweep.sweep.options import SweepOptions
+
+SECONDS = click.FloatRange(0, 86400, min_open=True)
+INCOMPLETE = 3
+
+
+@click.command("sweep", short_help="Read the devices of an inventory; leave a table and a bundle.")
+@click.argument("inventory", type=PATH)
+@click.option(
+    "-o", "--output", type=PATH, metavar="DIR", help="The bundle. Default: a new dated folder."
+)
+@click.option("--user", metavar="NAME", help="The account, where the inventory names none.")
+@judging_options
+@click.option(
+    "--identity",
+    "identities",
+    type=PATH,
+    multiple=True,
+    metavar="F",
+    help="A private key. May be repeated.",
+)
+@click.option("--known-hosts", type=PATH, metavar="F", help="Default: ~/.ssh/known_hosts.")
+@click.option(
+    "--accept-new-host-keys", is_flag=True, help="Trust and save new keys; never a changed one."
+)
+@click.option(
+    "--connect-timeout", type=SECONDS, default=20, metavar="S", help="For a login. Default: 20."
+)
+@click.option(
+    "--command-timeout", type=SECONDS, metavar="S", help="For any command. Default: each its own."
+)
+@click.option(
+    "--concurrency",
+    type=click.IntRange(min=1),
+    default=256,
+    metavar="N",
+    help="Devices at once. Default: 256.",
+)
+@click.option("--only", multiple=True, metavar="NAME", help="A device, or platform:P. Repeatable.")
+@click.option("--skip", multiple=True, metavar="NAME", help="A device, or platform:P. Repeatable.")
+@click.option("--include", multiple=True, metavar="rshim,configz", help="Opt-in reads to send.")
+@click.option("--approved", type=PATH, metavar="F", help="Send nothing outside this JSON plan.")
+@click.option("--dry-run", is_flag=True, help="Log in and out; run and store nothing.")
+@click.option("--resume", is_flag=True, help="Ask only for what the bundle in DIR still lacks.")
+@click.option("--exit-zero", is_flag=True, help="Exit 0 whatever was found.")
+@click.option("--verbose", is_flag=True, help="Write a log with no names, secrets or output.")
+def command(
+    inventory: Path,
+    output: Path | None,
+    stack: str | None,
+    overlays: tuple[Path, ...],
+    decisions: Path | None,
+    include: tuple[str, ...],
+    dry_run: bool,
+    resume: bool,
+    exit_zero: bool,
+    verbose: bool,
+    **choices: Any,
+) -> None:
+    """Read the devices that INVENTORY lists, over SSH, and change nothing on them.
+
+    A password comes from SITESWEEP_PASSWORD, from SITESWEEP_PASSWORD_<NAME> for a named
+    credential, or from a prompt.
+
+    \b
+    Example:
+      sitesweep sweep inventory.csv --dry-run
+      sitesweep sweep inventory.csv -o visit
+      sitesweep sweep inventory.csv -o visit --resume
+    """
+    from sitesweep.inventory.load import load_inventory
+    from sitesweep.rules.judge import Standard
+    from sitesweep.sweep.log import logging_to
+    from sitesweep.sweep.options import SweepOptions
+
+    if resume and output is None:
+        raise click.UsageError("--resume needs -o DIR, the folder of the sweep to go on with")
+    endpoints = load_inventory(inventory)
+    standard = Standard.load(stack, overlays, decisions)
+    options = SweepOptions(
+        include=frozenset(w.strip() for words in include for w in words.split(",") if w.strip()),
+        interactive=bool(sys.stdin and sys.stdin.isatty()),
+        show_progress=True,
+        **choices,
+    )
+
+    log = _log_beside(output) if verbose else None
+    with logging_to(log):
+        if dry_run:
+            status = _dry_run(endpoints, options)
+        else:
+            status = _sweep(endpoints, options, standard, output, resume)
+    if log:
+        click.echo(f"Log, safe to send: {log}", err=True)
+    sys.exit(0 if exit_zero else status)
+
+
+def _dry_run(endpoints: "list[Endpoint]", options: "SweepOptions") -> int:
+    import asyncio
+
+    from sitesweep.sweep.dry_run import all_well, login_table, try_logins
+
+    logins = asyncio.run(try_logins(endpoints, options))
+    click.echo(login_table(logins))
+    return 0 if all_well(logins) else INCOMPLETE
+
+
+def _sweep(
+    endpoints: "list[Endpoint]",
+    options: "SweepOptions",
+    standard: "Standard",
+    output: Path | None,
+    resume: bool,
+) -> int:
+    import asyncio
+
+    from sitesweep.evidence.folders import new_folder
+    from sitesweep.reports.publish import publish
+    from sitesweep.reports.terminal import print_assessment
+    from sitesweep.sweep.run import collect_into, prepared
+
+    async def collect() -> "tuple[Path, list[Visit]]":
+        async with prepared(endpoints, options) as shared:
+            folder = output if output and resume else new_folder(output, "sitesweep")
+            with _resumable(folder):
+                return folder, await collect_into(folder, shared, standard.catalog.version, resume)
+
+    folder, visits = asyncio.run(collect())
+    assessment = standard.assess_visits(visits)
+    try:
+        archive = publish(folder, assessment)
+    except OSError as error:
+        print_assessment(assessment)
+        click.echo(f"error: {folder} is not complete: {error.strerror}.", err=True)
+        click.echo(f"Make room, then run again with: -o {folder} --resume", err=True)
+        return assessment.exit_status or INCOMPLETE
+    print_assessment(assessment)
+    click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {archive}")
+    return assessment.exit_status
+
+
+@contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    from asyncio import CancelledError
+
+    try:
+        yield
+    except CancelledError:
+        click.echo(f"\nTo go on, run again with: -o {folder} --resume", err=True)
+        raise
+
+
+def _log_beside(output: Path | None) -> Path:
+    """Never in the bundle, whose checksums it would outlive."""
+    from sitesweep.evidence.folders import beside
+
+    return beside(output, ".log") if output and output.parent.is_dir() else Path("sitesweep.log")

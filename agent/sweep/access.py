@@ -1,0 +1,203 @@
+"""Logging in: keys, passwords and host keys, shared jump hosts, and a bounded retry."""
+
+import asyncio
+import logging
+import os
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from sitesweep.collectors.transports import asyncssh_link
+from sitesweep.collectors.transports.asyncssh_link import AsyncsshLink
+from sitesweep.collectors.transports.dial import Hop
+from sitesweep.collectors.transports.faults import Fault, TooManyKeys, Transient
+from sitesweep.collectors.transports.host_keys import HostKey, KnownHosts, NewHostKey
+from sitesweep.collectors.transports.keys import Key, Keyring
+from sitesweep.collectors.transports.link import Link
+from sitesweep.collectors.transports.local import LocalLink
+from sitesweep.collectors.transports.login import Login
+from sitesweep.collectors.transports.session import Session
+from sitesweep.inventory.endpoint import LOCAL, Endpoint
+from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.passwords import Credential, Credentials
+from sitesweep.sweep.routes import Route, local_user, route_to
+from sitesweep.sweep.ssh_config import SshConfig
+from sitesweep.sweep.terminal import Terminal
+
+log = logging.getLogger(__name__)
+
+_DEFAULT_KEYS = ("id_ed25519", "id_ecdsa", "id_rsa")
+_RETRY_PAUSES_S = (0.2, 0.6, 1.5)
+_LOGINS_AT_ONCE = 8
+"""To one address. OpenSSH starts to drop them at ten."""
+_JUMP_LOGINS = 2
+"""A lost jump host is logged in to once more."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Door:
+    """Everything that one login needs."""
+
+    route: Route
+    credential: Credential
+    platform: str
+    transport: str = "asyncssh"
+    with_keys: bool = True
+
+
+class Access:
+    """Making one, and then `load_keys`, checks the user's files and contacts no device."""
+
+    def __init__(self, endpoints: Sequence[Endpoint], options: SweepOptions) -> None:
+        folder = Path.home() / ".ssh"
+        config = SshConfig(folder / "config" if options.use_ssh_config else None)
+        self._options = options
+        self._remote = [e for e in endpoints if e.access == "ssh" and e.host != LOCAL]
+        self._routes = {e.name: route_to(e, options.user, config) for e in self._remote}
+        use_defaults = options.use_ssh_config and not options.identities
+        self._default_keys = [folder / name for name in _DEFAULT_KEYS if use_defaults]
+        self.terminal = Terminal(options.interactive)
+        self.credentials = Credentials(options.passwords, self.terminal)
+        self.known_hosts = KnownHosts(
+            options.known_hosts or folder / "known_hosts", options.accept_new_host_keys
+        )
+        self.host_keys: dict[Route, HostKey] = {}
+        self._keyring = Keyring(self._passphrase)
+        self._jump_logins: dict[Route, list[asyncio.Task[AsyncsshLink]]] = defaultdict(list)
+        self._doorways = defaultdict[object, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(_LOGINS_AT_ONCE)
+        )
+        self._codes_declined = False
+
+    async def load_keys(self) -> None:
+        hops: list[Hop] = []
+        for endpoint in self._remote:
+            self.credentials.login(endpoint.credential)
+            hops += self._routes[endpoint.name][: -1 if endpoint.credential else None]
+        if hops and self._options.use_agent:
+            await self._keyring.open_agent()
+        for path in self._options.identities:
+            self._keyring.load(path, required=True)
+        for hop in hops:
+            for path in hop.identities or self._default_keys:
+                self._keyring.load(path, required=False)
+
+    async def close(self) -> None:
+        self._keyring.close()
+        for route in sorted(self._jump_logins, key=len, reverse=True):
+            for login in self._jump_logins[route]:
+                if not login.cancel() and not login.cancelled() and not login.exception():
+                    await login.result().close()
+
+    def route(self, endpoint: Endpoint) -> Route:
+        """Empty for this machine."""
+        return self._routes.get(endpoint.name, ())
+
+    def user(self, endpoint: Endpoint) -> str:
+        return route[-1].user if (route := self.route(endpoint)) else local_user()
+
+    async def open(self, endpoint: Endpoint) -> Session:
+        """Raises a Fault."""
+        if endpoint.host == LOCAL:
+            return Session(LocalLink())
+        door = _Door(
+            self._routes[endpoint.name],
+            self.credentials.login(endpoint.credential),
+            endpoint.platform,
+            endpoint.transport,
+            with_keys=not endpoint.credential,
+        )
+        return Session(await self._enter(door))
+
+    def accept(self, new_keys: Sequence[HostKey]) -> None:
+        for key in new_keys:
+            self.known_hosts.accept(key)
+        for logins in self._jump_logins.values():
+            if logins and logins[-1].done() and isinstance(logins[-1].exception(), NewHostKey):
+                logins.pop()
+
+    async def _enter(self, door: _Door) -> Link:
+        hop = door.route[-1]
+        keys = self._keys(hop) if door.with_keys else []
+        pauses = iter(_RETRY_PAUSES_S)
+        while True:
+            login = self._login(door, keys)
+            try:
+                async with self._doorways[door.route[:-1], hop.address]:
+                    return await _connect(login, await self._via(door.route[:-1]), door.transport)
+            except Transient as fault:
+                if (pause := next(pauses, None)) is None:
+                    raise Fault(str(fault)) from None
+                log.debug("a login to %s will be tried again: %s", door.platform, type(fault))
+                keys = login.keys if isinstance(fault, TooManyKeys) else keys
+            finally:
+                if login.host_key:
+                    self.host_keys[door.route] = login.host_key
+            await asyncio.sleep(pause * random.uniform(0.5, 1))
+
+    def _keys(self, hop: Hop) -> list[Key]:
+        named = (*self._options.identities, *hop.identities)
+        return self._keyring.offer(named, () if hop.identities else self._default_keys)
+
+    def _login(self, door: _Door, keys: list[Key]) -> Login:
+        hop = door.route[-1]
+        return Login(
+            hop,
+            self.known_hosts,
+            keys,
+            take_turn=partial(door.credential.turn, door.platform, str(hop)),
+            ask_code=partial(self._code, hop),
+            timeout_s=self._options.connect_timeout,
+        )
+
+    async def _via(self, route: Route) -> AsyncsshLink | None:
+        """The one login to a jump host that every device behind it shares."""
+        if not route:
+            return None
+        logins = self._jump_logins[route]
+        if not logins or _was_lost(logins[-1]):
+            if len(logins) == _JUMP_LOGINS:
+                raise Fault(
+                    f"the jump host {route[-1].address} was lost twice: "
+                    "check it, then run again with --resume"
+                )
+            logins.append(asyncio.create_task(self._enter_jump_host(route)))
+        return await asyncio.shield(logins[-1])
+
+    async def _enter_jump_host(self, route: Route) -> AsyncsshLink:
+        log.info("logging in to a jump host, hop %d", len(route))
+        try:
+            link = await self._enter(_Door(route, self.credentials.jump(), "jump hosts"))
+        except Fault as fault:
+            if not str(fault).startswith("jump host "):
+                fault.args = (f"jump host {route[-1].address}: {fault}",)
+            raise
+        assert isinstance(link, AsyncsshLink)
+        link.keep_alive()
+        return link
+
+    async def _code(self, hop: Hop, prompt: str) -> str | None:
+        if self._codes_declined:
+            return None
+        code = await self.terminal.secret(f"({hop}) {' '.join(prompt[-300:].split())} ")
+        self._codes_declined = code is None
+        return code
+
+    def _passphrase(self, path: Path) -> str | None:
+        given = os.environ.get("SITESWEEP_KEY_PASSPHRASE")
+        return given or self.terminal.secret_now(f"Passphrase for {path} (Enter to skip): ")
+
+
+def _was_lost(login: asyncio.Task[AsyncsshLink]) -> bool:
+    return login.done() and not login.exception() and not login.result().alive
+
+
+async def _connect(login: Login, via: AsyncsshLink | None, transport: str) -> Link:
+    if transport == "paramiko":
+        from sitesweep.collectors.transports import paramiko_link  # Slow to import.
+
+        return await paramiko_link.connect(login, via)
+    return await asyncssh_link.connect(login, via, legacy=transport == "legacy")

@@ -1,0 +1,69 @@
+"""--dry-run: log in and out, run nothing, store nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sitesweep.collectors.transports.faults import Fault
+from sitesweep.collectors.transports.host_keys import NewHostKey
+from sitesweep.evidence.bundle import awaited
+from sitesweep.inputs.printable import printable
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.rounds import Called, call_on_all
+from sitesweep.sweep.run import prepared
+from sitesweep.sweep.shared import Shared
+
+
+@dataclass(frozen=True, slots=True)
+class Tried:
+    device: str
+    result: str
+    """`ok`, `new key`, `failed` or `not tried`."""
+    detail: str
+
+
+async def try_logins(endpoints: Sequence[Endpoint], options: SweepOptions) -> list[Tried]:
+    async with prepared(endpoints, options) as shared:
+        return await _try_all(shared)
+
+
+async def _try_all(shared: Shared) -> list[Tried]:
+    tried = {e.name: Tried(e.name, "not tried", awaited(e)) for e in shared.endpoints}
+
+    async def call(endpoint: Endpoint) -> Called:
+        try:
+            await (await shared.access.open(endpoint)).close()
+        except Fault as fault:
+            new_key = fault.host_key if isinstance(fault, NewHostKey) else None
+            result = "new key" if new_key else "failed"
+            tried[endpoint.name] = Tried(endpoint.name, result, str(fault))
+            return Called(result, True, new_key)
+        tried[endpoint.name] = Tried(endpoint.name, "ok", _welcome(shared, endpoint))
+        return Called("ok", False)
+
+    await call_on_all(shared, [e for e in shared.endpoints if e.access == "ssh"], call)
+    return list(tried.values())
+
+
+def all_well(logins: list[Tried]) -> bool:
+    return all(login.result in ("ok", "not tried") for login in logins)
+
+
+def login_table(logins: list[Tried]) -> str:
+    """Trouble last, where the eye is when the command ends."""
+    width = min(32, max(len(login.device) for login in logins))
+    ordered = sorted(logins, key=lambda login: login.result != "ok")
+    lines = [printable(f"{t.device:{width}}  {t.result:9}  {t.detail}") for t in ordered]
+    good = sum(login.result == "ok" for login in logins)
+    return "\n".join([*lines, "", f"Logged in to {good} of {len(logins)}. No command was run."])
+
+
+def _welcome(shared: Shared, endpoint: Endpoint) -> str:
+    access = shared.access
+    if not (route := access.route(endpoint)):
+        return "this machine"
+    key = access.host_keys.get(route)
+    new = (
+        f"; new host key accepted: {key}" if key and key.name in access.known_hosts.accepted else ""
+    )
+    return f"logged in as {route[-1].user}{new}"

@@ -1,0 +1,103 @@
+"""Call on every device, so many at once; then ask once about all new host keys, and call again."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from sitesweep.collectors.platforms import AUTO, platform_named
+from sitesweep.collectors.transports.host_keys import HostKey
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.sweep.descriptors import affordable
+from sitesweep.sweep.progress import Progress
+from sitesweep.sweep.shared import Shared
+
+log = logging.getLogger(__name__)
+
+_UNKNOWN_PLATFORM_S = 30
+
+
+class Called(NamedTuple):
+    outcome: str
+    failed: bool
+    new_key: HostKey | None = None
+
+
+Call = Callable[[Endpoint], Awaitable[Called]]
+
+
+async def call_on_all(shared: Shared, endpoints: Sequence[Endpoint], call: Call) -> None:
+    """A fault of ours on one device is raised only once the others are done."""
+    with Progress(max(1, len(endpoints)), shared.options.show_progress) as progress:
+        shared.access.terminal.make_room = progress.paused
+        rounds = _Rounds(shared, call, progress)
+        await rounds.run(sorted(endpoints, key=_typical_s, reverse=True))
+        if unsaved := shared.access.known_hosts.unsaved:
+            progress.say(f"warning: {unsaved}")
+    if rounds.errors:
+        raise rounds.errors[0]
+
+
+class _Rounds:
+    def __init__(self, shared: Shared, call: Call, progress: Progress) -> None:
+        self._shared, self._call, self._progress = shared, call, progress
+        self._postponed: list[tuple[Endpoint, Called]] = []
+        self.errors: list[Exception] = []
+
+    async def run(self, endpoints: list[Endpoint]) -> None:
+        width = self._width(endpoints)
+        while endpoints:
+            queue, self._postponed = iter(endpoints), []
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(width):
+                    workers.create_task(self._work(queue))
+            if not (self._postponed and await self._keys_accepted()):
+                break
+            # Again, since a jump host's new key hides those behind it.
+            endpoints = [endpoint for endpoint, _ in self._postponed]
+        for endpoint, called in self._postponed:
+            self._progress.finished(endpoint.name, called.outcome, called.failed)
+
+    def _width(self, endpoints: list[Endpoint]) -> int:
+        wanted = min(self._shared.options.concurrency, len(endpoints))
+        tunnelled = any(self._shared.access.route(endpoint)[1:] for endpoint in endpoints)
+        width = affordable(wanted, each=3 if tunnelled else 2)
+        if width < wanted:
+            self._progress.say(f"The limit on open files allows only {width} devices at once.")
+        log.info("%d devices, %d at once", len(endpoints), width)
+        return width
+
+    async def _work(self, queue: Iterator[Endpoint]) -> None:
+        for endpoint in queue:
+            self._progress.started(endpoint.name)
+            try:
+                called = await self._call(endpoint)
+            except Exception as error:
+                self.errors.append(error)
+                called = Called("failed through a fault of sitesweep's own", failed=True)
+            if called.new_key and self._shared.options.interactive:
+                self._postponed.append((endpoint, called))
+                self._progress.postponed(endpoint.name)
+            else:
+                self._progress.finished(endpoint.name, called.outcome, called.failed)
+
+    async def _keys_accepted(self) -> bool:
+        access, keys, devices = self._shared.access, {}, defaultdict(list)
+        for endpoint, called in self._postponed:
+            if key := called.new_key:
+                own = key == access.host_keys.get(access.route(endpoint))
+                keys.setdefault(key.name, key)
+                devices[key.name].append(endpoint.name if own else "jump host")
+        lines = [f"  {devices[name][0]} ({name})  {key}" for name, key in sorted(keys.items())]
+        question = f"Trust them, and add them to {access.known_hosts.path}?"
+        if not await access.terminal.agrees([f"New host keys ({len(keys)}):", *lines], question):
+            return False
+        access.accept(list(keys.values()))
+        return True
+
+
+def _typical_s(endpoint: Endpoint) -> int:
+    if endpoint.platform == AUTO:
+        return _UNKNOWN_PLATFORM_S
+    return platform_named(endpoint.platform).typical_s

@@ -1,0 +1,114 @@
+"""A sweep: from endpoints to an unsealed bundle, and what was parsed on the way."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from sitesweep.evidence.bundle import Bundle, awaited, open_bundle
+from sitesweep.evidence.visit import Visit
+from sitesweep.evidence.writer import BundleWriter
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.resume import earlier_visit
+from sitesweep.sweep.rounds import Called, call_on_all
+from sitesweep.sweep.shared import Shared
+from sitesweep.sweep.visit import Visitor
+
+
+async def collect(
+    endpoints: Sequence[Endpoint],
+    folder: Path,
+    options: SweepOptions,
+    catalog_version: str,
+    resume: bool = False,
+) -> list[Visit]:
+    """Raises InputError only before any connection. A device's faults are in its Visit."""
+    async with prepared(endpoints, options) as shared:
+        return await collect_into(folder, shared, catalog_version, resume)
+
+
+@asynccontextmanager
+async def prepared(endpoints: Sequence[Endpoint], options: SweepOptions) -> AsyncIterator[Shared]:
+    """Check all input, and load the keys. Nothing is contacted or written."""
+    shared = Shared(endpoints, options)
+    try:
+        await shared.access.load_keys()
+        yield shared
+    finally:
+        await shared.access.close()
+
+
+async def collect_into(
+    folder: Path, shared: Shared, catalog_version: str, resume: bool = False
+) -> list[Visit]:
+    start = BundleWriter.reopen if resume else BundleWriter.create
+    earlier = open_bundle(folder) if resume and not folder.is_file() else None
+    writer = start(folder, shared.endpoints, catalog_version)
+    sweep = _Sweep(shared, writer, earlier)
+    try:
+        await sweep.run()
+    finally:
+        try:
+            writer.close()
+        except OSError as error:
+            shared.stop_storing(error)
+    return sweep.visits()
+
+
+class _Sweep:
+    def __init__(self, shared: Shared, writer: BundleWriter, earlier: Bundle | None) -> None:
+        self._shared, self._writer, self._earlier = shared, writer, earlier
+        self._numbers = {e.name: number for number, e in enumerate(writer.manifest.inventory, 1)}
+        self._visitors: dict[str, Visitor] = {}
+        shared.access.credentials.tell_secrets_to(writer.never_store)
+
+    async def run(self) -> None:
+        endpoints = [endpoint for endpoint in self._shared.endpoints if endpoint.access == "ssh"]
+        if earlier := self._earlier:
+            # The node that read a cluster before must be the first to claim it again.
+            endpoints.sort(
+                key=lambda e: e.name in earlier.entries and bool(earlier.contact(e).same_as)
+            )
+        await call_on_all(self._shared, endpoints, self._visit)
+        self._defer_to_the_node_that_took_over()
+
+    def visits(self) -> list[Visit]:
+        """As `report` will see them: where a line was asked twice, the bundle picks the best."""
+        inventory = self._writer.manifest.inventory
+        doubtful = {name for name, visitor in self._visitors.items() if visitor.troubled}
+        visits = {e.name: self._own_visit(e) for e in inventory}
+        if self._earlier or (doubtful and not self._shared.unwritable):
+            with open_bundle(self._writer.folder) as bundle:
+                again = (e for e in inventory if self._earlier or e.name in doubtful)
+                visits |= {endpoint.name: bundle.visit(endpoint) for endpoint in again}
+        return list(visits.values())
+
+    def _own_visit(self, endpoint: Endpoint) -> Visit:
+        if visitor := self._visitors.get(endpoint.name):
+            return visitor.visit
+        return Visit(endpoint=endpoint, platform=endpoint.platform, failure=awaited(endpoint))
+
+    async def _visit(self, endpoint: Endpoint) -> Called:
+        earlier = earlier_visit(self._earlier, endpoint)
+        number = self._numbers[endpoint.name]
+        visitor = Visitor(endpoint, earlier, self._shared, self._writer, number)
+        self._visitors[endpoint.name] = visitor
+        await visitor.run()
+        return Called(_outcome(visitor), bool(visitor.visit.failure), visitor.new_key)
+
+    def _defer_to_the_node_that_took_over(self) -> None:
+        for visitor in self._visitors.values():
+            reader = visitor.cluster and self._shared.clusters.reader(visitor.cluster)
+            if reader and visitor.visit.failure:
+                visitor.visit.same_as = reader
+                visitor.record_end()
+
+
+def _outcome(visitor: Visitor) -> str:
+    visit = visitor.visit
+    if visit.failure:
+        return visit.failure
+    if visit.same_as:
+        return f"its cluster was read through {visit.same_as}"
+    done = "done, but not every command finished" if visitor.troubled else "done"
+    return f"{done}; {visit.note}" if visit.note else done

@@ -1,0 +1,158 @@
+"""One Request to one device, by exec or at its shell, with sudo and the tool's path as needed."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.command import Command, Request
+from sitesweep.collectors.guard import Guard
+from sitesweep.collectors.platform import Kind, Platform, Shell
+from sitesweep.collectors.transports.faults import ExecRefused, Fault
+from sitesweep.collectors.transports.session import Session
+from sitesweep.collectors.wire import Dress, Sudo
+from sitesweep.inventory.endpoint import LOCAL, Endpoint
+from sitesweep.sweep.connection import Connection
+from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.sudo import Elevation
+
+LARGEST_OUTPUT = 16 << 20
+LARGEST_KUBERNETES_OUTPUT = 96 << 20
+_NOT_FOUND = 127
+_GRACE_S = 5
+"""For the device's own `timeout` to speak before ours."""
+NOT_APPROVED = "not approved: it is not in the approved plan, so it was not sent"
+
+
+class NoExec(Fault):
+    def __init__(self) -> None:
+        super().__init__(
+            "the device refuses to run a command on an exec channel: "
+            "check `platform`, and the account's shell access"
+        )
+
+
+class Sender:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        user: str,
+        connection: Connection,
+        elevation: Elevation,
+        options: SweepOptions,
+    ) -> None:
+        self._connection, self._elevation, self._options = connection, elevation, options
+        self._dress = Dress(
+            sudo=Sudo.NOT_NEEDED if _is_root(endpoint, user) else Sudo.NO_PASSWORD,
+            kubeconfig=endpoint.kubeconfig,
+            context=endpoint.context,
+        )
+        self._in_sbin: set[str] = set()
+        self._set_up: tuple[Shell, Session] | None = None
+        self.exec_refused = False
+
+    async def send(
+        self, platform: Platform, guard: Guard, request: Request, keep: Callable[[Capture], None]
+    ) -> Capture:
+        """`keep` is given the lines that were sent on the way: set-up, and a first try."""
+        if not guard.approves(request.command):
+            return _not_approved(request)
+        shell = platform.shell
+        if not shell or not (shell.only or self.exec_refused):
+            try:
+                return await self._by_exec(platform, guard, request, keep)
+            except ExecRefused:
+                self.exec_refused = True
+                if not shell:
+                    raise NoExec from None
+        self._connection.narrow = True
+        return await self._connection.use(partial(self._at_shell, shell, guard, request, keep))
+
+    async def _by_exec(
+        self, platform: Platform, guard: Guard, request: Request, keep: Callable[[Capture], None]
+    ) -> Capture:
+        command, dress = request.command, self._dress
+        run = partial(self._execute, platform, guard, request)
+        if command.needs_root and dress.sudo is not Sudo.NOT_NEEDED:
+            return await self._elevation.run(platform.name, partial(run, dress), keep)
+        if not command.in_sbin:
+            return await run(dress)
+        tool = request.line.partition(" ")[0]
+        if tool in self._in_sbin:
+            return await run(replace(dress, from_sbin=True))
+        first = await run(dress)
+        if first.exit_status != _NOT_FOUND:
+            return first
+        keep(first)
+        second = await run(replace(dress, from_sbin=True))
+        if second.exit_status != _NOT_FOUND:
+            self._in_sbin.add(tool)
+        return second
+
+    async def _execute(
+        self,
+        platform: Platform,
+        guard: Guard,
+        request: Request,
+        dress: Dress,
+        sudo_password: str | None = None,
+    ) -> Capture:
+        if sudo_password is not None:
+            dress = replace(dress, sudo=Sudo.PASSWORD_ON_STDIN)
+        largest = LARGEST_KUBERNETES_OUTPUT if platform.kind is Kind.KUBERNETES else LARGEST_OUTPUT
+        limit_s = self._limit_s(request.command)
+        return await self._connection.use(
+            lambda session: session.execute(
+                guard, request, dress, limit_s=limit_s, largest=largest, sudo_password=sudo_password
+            )
+        )
+
+    async def _at_shell(
+        self,
+        shell: Shell,
+        guard: Guard,
+        request: Request,
+        keep: Callable[[Capture], None],
+        session: Session,
+    ) -> Capture:
+        if session.prompt is None:
+            await self._open_shell(shell, session)
+        if self._set_up != (shell, session):
+            for command in shell.setup:
+                keep(await self._type(guard, command.request(), session, shell.prompt))
+            self._set_up = (shell, session)
+        return await self._type(guard, request, session)
+
+    async def _open_shell(self, shell: Shell, session: Session) -> None:
+        self._set_up = None
+        limit_s = self._options.connect_timeout
+        try:
+            await session.open_shell(shell, limit_s=limit_s, largest=LARGEST_OUTPUT)
+        except ExecRefused:
+            raise Fault(
+                "the device refuses an interactive shell: check `platform`, and the account"
+            ) from None
+
+    async def _type(
+        self, guard: Guard, request: Request, session: Session, any_prompt: str | None = None
+    ) -> Capture:
+        if not guard.approves(request.command):
+            return _not_approved(request)
+        limit_s = self._limit_s(request.command)
+        return await session.type(guard, request, limit_s=limit_s, any_prompt=any_prompt)
+
+    def _limit_s(self, command: Command) -> float:
+        own = command.timeout_s + (_GRACE_S if command.can_stall else 0)
+        return self._options.command_timeout or own
+
+
+def _not_approved(request: Request) -> Capture:
+    return Capture(line=request.line, outcome=Outcome.NOT_APPROVED, reason=NOT_APPROVED)
+
+
+def _is_root(endpoint: Endpoint, user: str) -> bool:
+    if endpoint.host != LOCAL:
+        return user == "root"
+    # Windows has no root, and its `sudo` is another program.
+    return not hasattr(os, "geteuid") or os.geteuid() == 0

@@ -1,0 +1,73 @@
+"""One command's output as it arrives, in bounded memory."""
+
+import asyncio
+import tempfile
+from typing import IO
+
+IN_MEMORY = 256 << 10
+"""Also what is kept of an error stream, and of a flood."""
+
+
+class Output:
+    """Past IN_MEMORY it waits in a nameless temporary file; past `largest` it is a flood."""
+
+    def __init__(self, largest: int) -> None:
+        self.largest = largest
+        self._head = bytearray()
+        self._rest: IO[bytes] | None = None
+        self._waiter: asyncio.Future[None] | None = None
+        self.stderr = bytearray()
+        self.size = 0
+        self.exit_status: int | None = None
+        self.ended = self.flooded = self.lost = False
+
+    def add(self, data: bytes, to_stderr: bool = False) -> None:
+        if self.ended:
+            return
+        self.size += len(data)
+        if self.size > self.largest:
+            self._flood()
+        elif to_stderr:
+            self.stderr += data[: IN_MEMORY - len(self.stderr)]
+        elif len(self._head) < IN_MEMORY:
+            self._head += data
+        else:
+            self._spill(data)
+
+    def end(self, exit_status: int | None = None, lost: bool = False) -> None:
+        if not self.ended:
+            self.ended, self.exit_status, self.lost = True, exit_status, lost
+            self._wake()
+
+    async def changed(self) -> None:
+        """Wait for the end, or for whatever else a subclass wakes us for."""
+        if not self.ended:
+            self._waiter = asyncio.get_running_loop().create_future()
+            await self._waiter
+
+    def take(self) -> bytes:
+        """The standard output so far, which is then forgotten."""
+        data = bytes(self._head)
+        if self._rest:
+            with self._rest as rest:
+                if not self.flooded:
+                    rest.seek(0)
+                    data += rest.read()
+        self._head, self._rest, self.size = bytearray(), None, 0
+        return data
+
+    def _spill(self, data: bytes) -> None:
+        try:
+            self._rest = self._rest or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            if self._rest.write(data) < len(data):
+                self._flood()
+        except OSError:
+            self._flood()
+
+    def _flood(self) -> None:
+        self.flooded = True
+        self.end()
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)

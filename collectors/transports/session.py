@@ -1,0 +1,161 @@
+"""The only way to send anything: a Request goes in, past the guard, and a Capture comes out."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.command import Request
+from sitesweep.collectors.guard import Cleared, Guard
+from sitesweep.collectors.platform import Shell
+from sitesweep.collectors.transports.faults import Fault, Lost, quoted
+from sitesweep.collectors.transports.link import Channel, Link
+from sitesweep.collectors.transports.output import Output
+from sitesweep.collectors.transports.shell import Conversation, Question
+from sitesweep.collectors.wire import Dress
+
+Ending = tuple[Outcome, str | None]
+
+_STOPPED_BY_TIMEOUT = 124
+_DROPPED: Ending = (
+    Outcome.DROPPED,
+    "the connection dropped in mid-output: check the link, then run again with --resume",
+)
+
+
+class Session:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._conversation: Conversation | None = None
+
+    @property
+    def alive(self) -> bool:
+        return self._link.alive
+
+    @property
+    def prompt(self) -> str | None:
+        """The prompt at which a shell waits, if one does."""
+        talk = self._conversation
+        return talk.prompt if talk and not talk.screen.ended else None
+
+    async def execute(
+        self,
+        guard: Guard,
+        request: Request,
+        dress: Dress,
+        *,
+        limit_s: float,
+        largest: int,
+        sudo_password: str | None = None,
+    ) -> Capture:
+        """Run a Request on its own channel. A Fault means that it was not sent."""
+        line = guard.clear(request, dress)
+        output, started = Output(largest), datetime.now(UTC)
+        channel: Channel | None = None
+        try:
+            async with asyncio.timeout(limit_s):
+                channel = await self._link.start(line, output)
+                if sudo_password is not None:
+                    channel.write(sudo_password.encode(errors="surrogateescape") + b"\n")
+                    channel.write_eof()
+                await output.changed()
+            ending = _ending(request, output, largest)
+        except TimeoutError:
+            ending = _timed_out(limit_s)
+        finally:
+            if channel and (output.flooded or not output.ended):
+                channel.stop()
+            output.end()
+        return _capture(request, line, output, started, ending)
+
+    async def open_shell(self, shell: Shell, *, limit_s: float, largest: int) -> None:
+        self._conversation = talk = Conversation(largest)
+        try:
+            async with asyncio.timeout(limit_s):
+                await talk.open(self._link, shell.prompt)
+        except TimeoutError:
+            talk.close()
+            raise NoPrompt(talk.screen.last_line, limit_s) from None
+        except BaseException:
+            talk.close()
+            raise
+        if talk.screen.ended:
+            talk.close()
+            raise Lost
+
+    async def type(
+        self, guard: Guard, request: Request, *, limit_s: float, any_prompt: str | None = None
+    ) -> Capture:
+        """Type a Request at the open shell. The Capture is raw: echo, pager and prompt too."""
+        line = guard.clear(request, Dress())
+        talk, started = self._conversation, datetime.now(UTC)
+        if talk is None or talk.screen.ended:
+            raise Lost
+        ending: Ending = (Outcome.RAN, None)
+        try:
+            async with asyncio.timeout(limit_s):
+                await talk.ask(line, any_prompt)
+            if talk.screen.ended:
+                ending = _too_large(talk.screen.largest) if talk.screen.flooded else _DROPPED
+        except TimeoutError:
+            ending = _timed_out(limit_s)
+        except Question as question:
+            ending = (Outcome.TIMED_OUT, str(question))
+        if ending[0] is not Outcome.RAN:
+            talk.close()  # Whatever we typed next could be taken as an answer.
+        talk.screen.exit_status = None
+        return _capture(request, Cleared(line + "\n"), talk.screen, started, ending)
+
+    async def close(self) -> None:
+        await self._link.close()
+
+
+class NoPrompt(Fault):
+    def __init__(self, last_line: str, limit_s: float) -> None:
+        shown = f", only {quoted(last_line)}" if last_line.strip() else ""
+        super().__init__(
+            f"no prompt within {limit_s:g} s{shown}: log in once by hand, and check `platform`"
+        )
+
+
+def _ending(request: Request, output: Output, largest: int) -> Ending:
+    if output.flooded:
+        return _too_large(largest)
+    if output.lost:
+        return _DROPPED
+    if request.command.can_stall and output.exit_status == _STOPPED_BY_TIMEOUT:
+        return Outcome.TIMED_OUT, (
+            f"stalled, and timed out on the device after {request.command.timeout_s} s: "
+            "run it by hand to see why"
+        )
+    return Outcome.RAN, None
+
+
+def _timed_out(limit_s: float) -> Ending:
+    return Outcome.TIMED_OUT, (
+        f"timed out after {limit_s:g} s; it was told to stop and may still be running: "
+        "check the device, or raise --command-timeout, then run again with --resume"
+    )
+
+
+def _too_large(largest: int) -> Ending:
+    return Outcome.TOO_LARGE, (
+        f"output too large, over the limit of {largest >> 20} MB; it was told to stop "
+        "and may still be running: run it by hand to see why"
+    )
+
+
+def _capture(
+    request: Request, sent: Cleared, output: Output, started: datetime, ending: Ending
+) -> Capture:
+    outcome, reason = ending
+    return Capture(
+        line=request.line,
+        stdout=output.take(),
+        stderr=bytes(output.stderr),
+        exit_status=output.exit_status,
+        outcome=outcome,
+        reason=reason,
+        sent=sent,
+        started=started,
+        ended=datetime.now(UTC),
+    )
