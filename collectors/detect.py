@@ -1,0 +1,209 @@
+"""Which platform a device is, from the answers to a few allowlisted reads. No I/O.
+
+For `platform: auto`, start with no captures. For a declared platform, start with the captures of
+its first Read: where those look right there is nothing to probe.
+
+    while request := next_probe(captures, declared, at_shell=exec_is_refused):
+        captures.append(send(PROBING, request))
+    found = conclude(captures, declared)
+
+`PROBING` is the Platform to send them as: its `commands` are the allowlist of `auto`, and its
+`shell` suits any gear that refuses exec. A capture counts by its line, whoever's Command sent it,
+and one that was not approved or did not run counts as asked.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sitesweep.collectors import cumulus, eos, idrac, onefs, os9, os10, sonic
+from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.command import Command, Request
+from sitesweep.collectors.linux_host.system import OS_RELEASE
+from sitesweep.collectors.platform import Kind, Platform, Shell
+from sitesweep.collectors.platforms import AUTO, platform_named
+from sitesweep.collectors.read import Read
+from sitesweep.collectors.readings import parse_capture
+from sitesweep.collectors.switch import NO_PAGING, PROMPT
+from sitesweep.parsers.cumulus.system import NVOS
+from sitesweep.parsers.failures import first_line
+from sitesweep.parsers.linux.facts import OsRelease
+from sitesweep.parsers.network import Nos
+from sitesweep.parsers.text import clean
+
+
+class Probe(NamedTuple):
+    platform: str
+    """The one that declares the Command. Its answer may show another."""
+    command: Command
+
+
+PROBES = (
+    Probe("linux", OS_RELEASE),
+    Probe("os10", os10.SHOW_VERSION),
+    Probe("cumulus", cumulus.SYSTEM),
+    Probe("onefs", onefs.ISI_VERSION),
+    Probe("onefs", onefs.UNAME),
+    Probe("idrac", idrac.SYSINFO),
+)
+PROBING = Platform(
+    name=AUTO,
+    title="Detection",
+    kind=Kind.SWITCH,
+    reads=(Read(name="the platform", commands=tuple(probe.command for probe in PROBES)),),
+    posix=False,
+    shell=Shell(prompt=PROMPT, setup=(NO_PAGING,), only=False),
+    at_once=1,
+)
+
+# The Commands whose Nos fact names a switch. One `show version` serves four platforms.
+_SWITCHES = (
+    ("cumulus", cumulus.OS_RELEASE),
+    ("cumulus", cumulus.SYSTEM),
+    ("sonic", sonic.SHOW_VERSION),
+    ("os10", os10.SHOW_VERSION),
+    ("os9", os9.SHOW_VERSION),
+    ("eos", eos.SHOW_VERSION),
+    ("eos", eos.SHOW_VERSION_JSON),
+)
+# How each kind of login refuses a line that it does not know.
+_UNIX = re.compile(r"command not found|: not found|No such file or directory")
+_SWITCH_CLI = re.compile(r"^\s*% ?[A-Z]", re.M)
+_RACADM = re.compile(r"COMMAND NOT RECOGNIZED|Invalid (?:sub)?command specified|racadm(?: help|>)")
+_RESTRICTED = re.compile(r"forbidden|restricted", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    platform: str | None
+    """What to read it as. None where `auto` found nothing, or the declared platform is wrong."""
+    sentence: str | None = None
+    """For the user: a note, or with no platform the failure. None where all is as declared."""
+    try_shell: bool = False
+    """Every probe met silence. If they went by exec, start again with no captures, at a shell."""
+
+
+class _Sign(NamedTuple):
+    platform: str
+    title: str
+    line: str
+
+
+def next_probe(
+    captures: Sequence[Capture], declared: str = AUTO, at_shell: bool = False
+) -> Request | None:
+    """What to send next. None when `conclude` has all that it can get."""
+    if _sign(captures) or (declared != AUTO and _answers_as(declared, captures)):
+        return None
+    asked = {capture.line for capture in captures}
+    wanted = _worth_asking(captures, at_shell)
+    return next((command.request() for command in wanted if command.line not in asked), None)
+
+
+def conclude(captures: Sequence[Capture], declared: str = AUTO) -> Conclusion:
+    """A declared platform stands unless the answers show another."""
+    sign = _sign(captures) or _plain_linux(captures)
+    if sign and sign.platform == "os10" and sign.line == OS_RELEASE.line:
+        advice = "use an account that lands in the switch's CLI, and `platform: os10`"
+        return Conclusion(None, f"this looks like the Linux shell of an OS10 switch: {advice}")
+    if declared == AUTO:
+        if sign is None:
+            return _not_detected(captures)
+        return Conclusion(sign.platform, f"detected {sign.title} from `{sign.line}`")
+    # Any Linux host may be the way in to Kubernetes.
+    if sign is None or sign.platform == ("linux" if declared == "kubernetes" else declared):
+        return Conclusion(declared)
+    return Conclusion(
+        None,
+        f"this looks like {sign.title}, not {platform_named(declared).title}, going by "
+        f"`{sign.line}`: set `platform: {sign.platform}` in the inventory and run again",
+    )
+
+
+def _worth_asking(captures: Sequence[Capture], at_shell: bool) -> tuple[Command, ...]:
+    """The way in which a device refused one line tells which others it could know."""
+    show_version, said = os10.SHOW_VERSION, "\n".join(map(_text, captures))
+    if _plain_linux(captures):
+        return show_version, cumulus.SYSTEM
+    if _UNIX.search(said) or _release(captures):
+        return OS_RELEASE, onefs.ISI_VERSION, show_version, cumulus.SYSTEM, onefs.UNAME
+    if _RACADM.search(said):
+        return (idrac.SYSINFO,)
+    if _RESTRICTED.search(said):
+        return onefs.ISI_VERSION, show_version
+    if _SWITCH_CLI.search(said):
+        return (show_version,)
+    first = (show_version, OS_RELEASE) if at_shell else (OS_RELEASE, show_version)
+    if any(capture.outcome is Outcome.TIMED_OUT for capture in captures):
+        return first[:1]
+    return *first, onefs.ISI_VERSION, onefs.UNAME, idrac.SYSINFO
+
+
+def _answers_as(declared: str, captures: Sequence[Capture]) -> bool:
+    commands = platform_named(declared).reads[0].commands
+    if declared == "kubernetes" and any(_UNIX.search(_text(capture)) for capture in captures):
+        return True
+    return any(_facts(command, captures) for command in commands)
+
+
+def _sign(captures: Sequence[Capture]) -> _Sign | None:
+    return next(_signs(captures), None)
+
+
+def _signs(captures: Sequence[Capture]) -> Iterator[_Sign]:
+    for platform, command in _SWITCHES:
+        for fact in _facts(command, captures):
+            if isinstance(fact, Nos):
+                title = "NVOS (read as `cumulus`)" if fact.product == NVOS else fact.product
+                yield _Sign(platform, title, command.line)
+    # A message of the day may name OneFS, so a release file comes first.
+    if release := _release(captures):
+        words = f"{release.id} {release.title}".lower()
+        for platform in ("os10", "sonic"):
+            if platform in words:
+                yield _Sign(platform, platform_named(platform).title, OS_RELEASE.line)
+        # SONiC and NVOS call themselves Debian; OneFS may call itself FreeBSD.
+        if not re.search("debian|nvos|bsd|onefs", words):
+            yield _Sign("linux", "a Linux host", OS_RELEASE.line)
+    for command in (onefs.ISI_VERSION, onefs.UNAME):
+        if _facts(command, captures):
+            yield _Sign("onefs", onefs.PLATFORM.title, command.line)
+    unix = release or any(_UNIX.search(_text(capture)) for capture in captures)
+    if not unix and _facts(idrac.SYSINFO, captures):
+        yield _Sign("idrac", "an iDRAC", idrac.SYSINFO.line)
+
+
+def _plain_linux(captures: Sequence[Capture]) -> _Sign | None:
+    """Linux, and so a host unless a switch's own command answers too."""
+    release = _release(captures)
+    if release and not re.search("bsd|onefs", f"{release.id} {release.title}".lower()):
+        return _Sign("linux", "a Linux host", OS_RELEASE.line)
+    for capture in captures:
+        if capture.line == onefs.UNAME.line and re.search(r"^Linux \S+ \d", _text(capture), re.M):
+            return _Sign("linux", "a Linux host", capture.line)
+    return None
+
+
+def _not_detected(captures: Sequence[Capture]) -> Conclusion:
+    answers = [(c.line, first_line(_text(c))) for c in captures if c.line != NO_PAGING.line]
+    heard = [f"`{line}` gave: {text}" for line, text in answers if text]
+    why = heard[-1] if heard else next((c.reason for c in captures if c.reason), "no answer")
+    sentence = f"could not tell the platform ({why}): set `platform` in the inventory"
+    ran = any(capture.outcome is not Outcome.NOT_APPROVED for capture in captures)
+    return Conclusion(None, sentence, try_shell=ran and not heard)
+
+
+def _release(captures: Sequence[Capture]) -> OsRelease | None:
+    return next((f for f in _facts(OS_RELEASE, captures) if isinstance(f, OsRelease)), None)
+
+
+def _facts(command: Command, captures: Sequence[Capture]) -> list[object]:
+    answers = (capture for capture in captures if capture.line == command.line)
+    return [fact for capture in answers for fact in parse_capture(command, capture).facts]
+
+
+def _text(capture: Capture) -> str:
+    if capture.line == NO_PAGING.line:
+        return ""
+    return clean(capture.answer[:4096] + b"\n" + capture.stderr[:4096])
