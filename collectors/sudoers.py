@@ -1,10 +1,83 @@
-"""The sudoers rule that allows one Command and nothing else."""
+"""The sudoers rules that allow one Command and nothing else.
+
+sudo matches the arguments as one string, so `*` would also match further arguments, and regular
+expressions need sudo 1.9.10. A slot is therefore written as one glob for each of its lengths.
+"""
+
+import re
+import shlex
+from collections.abc import Mapping
+from itertools import product
 
 from sitesweep.collectors.command import Command
 from sitesweep.collectors.wire import SBIN, Dress, Sudo, around
 
+_BIN = "/usr/bin/"
+_OTHER_HOMES = {
+    "racadm": (_BIN, SBIN, "/opt/dell/srvadmin/sbin/"),
+    "decode-syseeprom": ("/usr/cumulus/bin/",),
+    "isi_hw_status": (_BIN, "/usr/bin/isi_hwtools/"),
+}
+SECURE_PATH = (
+    "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+    ":/opt/dell/srvadmin/sbin:/usr/cumulus/bin:/usr/bin/isi_hwtools"
+)
+"""`timeout` looks its tool up on PATH, which the caller must not be able to choose."""
 
-def sudoers_line(command: Command, user: str | None) -> str:
+_ATOM = re.compile(r"(\[[\w.-]+\]|[\w:/-])(?:\{(\d+)(?:,(\d+))?\})?")
+_KEYWORDS = re.compile(r"sudoedit|sha\d+|list")
+
+
+def sudoers_line(
+    command: Command, user: str | None, values: Mapping[str, str] | None = None
+) -> str:
+    """One line. With `values` it allows that card or port alone, and is far shorter."""
+    who = (user and sudoers_user(user)) or "USER"
+    return rule(who, ", ".join(allowed(command, values)))
+
+
+def rule(who: str, commands: str) -> str:
+    return f"{who} ALL=(root) NOPASSWD: {commands}"
+
+
+def sudoers_user(name: str) -> str | None:
+    """The account as sudoers spells it. None for a name that could mean anything else."""
+    if name == "ALL" or not re.fullmatch(r"\w[\w.@\\-]{0,127}\$?", name, re.ASCII):
+        return None
+    if re.fullmatch(r"[a-z_][a-z0-9_.-]*", name) and not _KEYWORDS.fullmatch(name):
+        return name
+    # Unquoted, a name in capitals is an alias.
+    return name.replace("\\", "\\\\") if "\\" in name else f'"{name}"'
+
+
+def allowed(command: Command, values: Mapping[str, str] | None = None) -> list[str]:
+    """Each path and argument list that sudo must allow for this Command."""
     before, _ = around(command, Dress(sudo=Sudo.NOT_NEEDED))
-    folder = SBIN if command.in_sbin and not before else "/usr/bin/"
-    return f"{user or 'USER'} ALL=(root) NOPASSWD: {folder}{before}{command.line}"
+    tool, *arguments = shlex.split(before + command.line)
+    parts = re.split(r"\{(\w+)\}", " ".join(arguments))
+    choices = [
+        _slot_globs(command, part, values or {}) if index % 2 else [_literal(part)]
+        for index, part in enumerate(parts)
+    ]
+    homes = _OTHER_HOMES.get(tool, (SBIN if command.in_sbin and not before else _BIN,))
+    paths = [tool] if tool.startswith("/") else [home + tool for home in homes]
+    # A bare path would allow any arguments; "" allows none.
+    tails = ["".join(choice) or '""' for choice in product(*choices)]
+    return [f"{path} {tail}" for path in paths for tail in tails]
+
+
+def _slot_globs(command: Command, name: str, values: Mapping[str, str]) -> list[str]:
+    slot = command.slots[name]
+    if name in values and slot.accepts(values[name]):
+        return [_literal(values[name])]
+    if _ATOM.sub("", slot.pattern):
+        raise ValueError(f"the slot '{name}' is more than counted character classes")
+    runs = [
+        [atom.replace(":", "\\:") * n for n in range(int(least or 1), int(most or least or 1) + 1)]
+        for atom, least, most in _ATOM.findall(slot.pattern)
+    ]
+    return ["".join(choice) for choice in product(*runs)]
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[,:=#*?\[\]]", r"\\\g<0>", text.replace("\\", "\\" * 4))

@@ -29,3 +29,12 @@ def judging_options(command: F) -> F:
         "--decisions", type=PATH, metavar="F", help="Findings that the customer has accepted."
     )
     return stack(catalog_option(decisions(command)))
+
+
+include_option = click.option(
+    "--include",
+    multiple=True,
+    metavar="rshim,configz",
+    callback=lambda _context, _option, given: frozenset(",".join(given).replace(",", " ").split()),
+    help="Add these opt-in reads.",
+)

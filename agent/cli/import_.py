@@ -1,0 +1,54 @@
+import sys
+from pathlib import Path
+
+import click
+
+from sitesweep.cli.options import PATH, judging_options
+
+
+@click.command("import", short_help="Make a bundle from text that a device's owner sent.")
+@click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
+@click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="A new folder.")
+@click.option("--platform", metavar="P", help="The platform, where the text does not say.")
+@click.option("--device", metavar="NAME", help="The device's name, as your inventory has it.")
+@click.option("--exit-zero", is_flag=True, help="Exit 0 whatever the findings.")
+@judging_options
+def command(
+    files: tuple[Path, ...],
+    output: Path,
+    platform: str | None,
+    device: str | None,
+    exit_zero: bool,
+    stack: str | None,
+    overlays: tuple[Path, ...],
+    decisions: Path | None,
+) -> None:
+    """Make a bundle from transcripts, terminal logs, mail pastes or one command's output.
+
+    Commands that sitesweep does not read are listed, and their output is not stored.
+    Exits as a sweep does. `merge` joins the bundle to a sweep's.
+
+    \b
+    Example:
+      sitesweep import putty.log --device powerscale -o storage
+      sitesweep merge visit storage -o whole
+    """
+    from sitesweep.evidence.bundle import open_bundle
+    from sitesweep.evidence.folders import all_or_nothing
+    from sitesweep.evidence.supplied.importing import read_supplied, write_supplied
+    from sitesweep.inputs.printable import printable
+    from sitesweep.reports.publish import publish
+    from sitesweep.reports.terminal import print_assessment
+    from sitesweep.rules.judge import Standard
+
+    standard = Standard.load(stack, overlays, decisions)
+    imported = read_supplied(
+        files, platform, device, tell=lambda line: click.echo(printable(line), err=True)
+    )
+    with all_or_nothing(output) as folder:
+        write_supplied(imported, folder, standard.catalog.version)
+        assessment = standard.assess_visits(open_bundle(folder).visits())
+        archive = publish(folder, assessment)
+    print_assessment(assessment)
+    click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {archive}")
+    sys.exit(0 if exit_zero else assessment.exit_status)

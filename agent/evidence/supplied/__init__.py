@@ -1,0 +1,1 @@
+"""Evidence from a device that only its owner may touch: the script, and what comes back."""

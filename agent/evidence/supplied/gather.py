@@ -1,0 +1,126 @@
+"""Files that people sent, as devices with their captures."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from sitesweep.collectors.capture import Capture, Origin, Outcome
+from sitesweep.collectors.platforms import AUTO, NAMES, identify
+from sitesweep.evidence.secrets import scrub_printed
+from sitesweep.evidence.supplied.logs import Session, sessions_in
+from sitesweep.evidence.supplied.platform_of import likeliest
+from sitesweep.evidence.supplied.shapes import recognise
+from sitesweep.evidence.supplied.unwrap import BREAK, lines_of
+from sitesweep.evidence.transcript import OPENING, Transcript, read_transcripts
+from sitesweep.inputs.errors import InputError, suggestion
+from sitesweep.parsers.text import clean
+
+_SHARES_A_PROMPT = {"linux": "kubernetes", "kubernetes": "linux"}
+_TIMEOUT_STATUS = 124
+
+
+@dataclass(slots=True)
+class Supplied:
+    path: Path
+    name: str | None
+    platform: str
+    captures: list[Capture]
+    beside: bool = False
+    """It was read through another device's prompt: a cluster, from a host."""
+
+
+@dataclass(slots=True)
+class Gathered:
+    devices: list[Supplied] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+
+
+def gather(paths: Iterable[Path], platform: str | None) -> Gathered:
+    """Raises InputError with a complaint for each file that gives nothing."""
+    gathered, complaints = Gathered(), list[str]()
+    for path in dict.fromkeys(paths):
+        try:
+            _read(path, platform, gathered)
+        except InputError as error:
+            complaints += error.complaints
+    if complaints:
+        raise InputError(*complaints)
+    return gathered
+
+
+def _read(path: Path, platform: str | None, gathered: Gathered) -> None:
+    lines, before = lines_of(path), len(gathered.devices)
+    sources = list(_transcripts(lines, path)) or [(s, None) for s in sessions_in(lines)]
+    for session, stated in sources:
+        _sort(session, stated or _platform(session, path, platform), path, gathered)
+    if not sources:
+        output = b"".join(line for line in lines if line is not BREAK)
+        name, line = recognise(output, path, platform)
+        capture = Capture(line=line, stdout=output, origin=Origin.SUPPLIED)
+        gathered.devices.append(Supplied(path, None, name, [capture]))
+    if len(gathered.devices) == before:
+        raise InputError(
+            f"{path}: holds no command that sitesweep reads; `sitesweep script PLATFORM` lists them"
+        )
+
+
+def _transcripts(lines: list[bytes], path: Path) -> Iterator[tuple[Session, str | None]]:
+    """Also one that was indented in a mail, or printed in a terminal's log."""
+    plain: list[bytes] = []
+    indent: bytes | None = None
+    for line in lines:
+        if OPENING in line and (seen := clean(line).encode()).lstrip().startswith(OPENING):
+            indent, line = seen[: seen.index(OPENING)], seen
+        if line is not BREAK:
+            plain.append(line.removeprefix(indent or b""))
+    for transcript in read_transcripts(b"".join(plain), str(path)) if indent is not None else ():
+        stated = transcript.headers.get("platform", AUTO)
+        if stated not in (*NAMES, AUTO):
+            raise InputError(f"{path}: unknown platform '{stated}': {suggestion(stated, NAMES)}")
+        captures = [(0, capture) for capture in _with_outcomes(transcript)]
+        session = Session(transcript.headers.get("device") or None, captures=captures)
+        yield session, None if stated == AUTO else stated
+
+
+def _with_outcomes(transcript: Transcript) -> Iterator[Capture]:
+    for capture in transcript.captures:
+        if capture.exit_status == _TIMEOUT_STATUS:
+            yield replace(capture, outcome=Outcome.TIMED_OUT, reason="it reached its time limit")
+        elif capture.exit_status is None:
+            reason = "the transcript has no end for this command; ask for the whole file"
+            yield replace(capture, outcome=Outcome.DROPPED, reason=reason)
+        else:
+            yield capture
+
+
+def _platform(session: Session, path: Path, given: str | None) -> str | None:
+    names = likeliest([capture for _, capture in session.captures], given, session.is_racadm)
+    if names[1:]:
+        who = f"'{session.host}'" if session.host else "the device"
+        raise InputError(f"{path}: {who} could be {' or '.join(names)}; name it with --platform")
+    return names[0] if names else None
+
+
+def _sort(session: Session, platform: str | None, path: Path, gathered: Gathered) -> None:
+    """Keep what a parser reads. The rest is listed, and its output goes nowhere."""
+    platforms = [name for name in (platform, _SHARES_A_PROMPT.get(platform or "")) if name]
+    kept: dict[str, list[Capture]] = {}
+    for number, capture in session.captures:
+        for name in platforms:
+            if known := identify(name, capture.line):
+                if known.command.parser:
+                    kept.setdefault(name, []).append(replace(capture, line=known.line))
+                break
+        else:
+            place = f"{path}, line {number}" if number else str(path)
+            gathered.ignored.append(f"{place}: {_shown(capture.line)}")
+    for name, captures in kept.items():
+        beside = len(kept) > 1 and name == "kubernetes"
+        gathered.devices.append(Supplied(path, session.host, name, captures, beside))
+
+
+def _shown(typed: str) -> str:
+    """A typed line may hold a password, which follows an option or a word for one."""
+    typed = scrub_printed(typed.encode(errors="replace"))[0].decode(errors="replace")
+    return re.sub(r"(?i)(\s-p|passw\S*|secret)\s?\S.*", r"\1 ...", typed)[:100]

@@ -1,0 +1,93 @@
+"""Name the supplied devices, and write their bundle."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from sitesweep.collectors.capture import Capture
+from sitesweep.evidence.supplied.gather import Supplied, gather
+from sitesweep.evidence.writer import BundleWriter
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory import words
+from sitesweep.inventory.endpoint import Endpoint
+
+MOST_IGNORED_SHOWN = 50
+
+Imported = dict[Endpoint, list[Capture]]
+
+
+def read_supplied(
+    paths: Sequence[Path], platform: str | None, device: str | None, tell: Callable[[str], None]
+) -> Imported:
+    """Writes nothing. `tell` hears what each file was taken for, and what was ignored."""
+    gathered = gather(paths, platform and platform_typed(platform))
+    for line in gathered.ignored[:MOST_IGNORED_SHOWN]:
+        tell(f"ignored: {line}")
+    if (more := len(gathered.ignored) - MOST_IGNORED_SHOWN) > 0:
+        tell(f"ignored: {more:,} more commands")
+    imported: Imported = defaultdict(list)
+    names = _names(gathered.devices, device)
+    for name, supplied in zip(names, gathered.devices, strict=True):
+        endpoint = Endpoint(name=name, host=name, platform=supplied.platform, access="script")
+        imported[endpoint] += supplied.captures
+        count = len(supplied.captures)
+        what = f"`{supplied.captures[0].line}`" if count == 1 else f"{count} commands"
+        hint = "" if supplied.name or device else " (named after its file; --device names it)"
+        tell(f"{supplied.path}: {what} from {name}, {supplied.platform}{hint}")
+    return imported
+
+
+def write_supplied(imported: Imported, folder: Path, catalog_version: str) -> None:
+    with BundleWriter.create(folder, imported, catalog_version) as writer:
+        for endpoint, captures in imported.items():
+            for capture in captures:
+                writer.add(endpoint.name, endpoint.platform, capture)
+
+
+def platform_typed(text: str) -> str | None:
+    """None for `auto`."""
+    try:
+        name = words.platform(text)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    return None if name == "auto" else name
+
+
+def _names(devices: list[Supplied], given: str | None) -> list[str]:
+    """`given` renames a lone device, else names those that the text does not."""
+    stated = sorted({device.name for device in devices if device.name})
+    if given and stated[1:] and all(device.name for device in devices):
+        raise InputError(
+            f"--device names one device, and the text names {len(stated)}: {', '.join(stated[:5])}"
+        )
+    if given and not stated[1:]:
+        names = [given] * len(devices)
+    else:
+        from_files = _file_names(devices)
+        names = [d.name or given or name for d, name in zip(devices, from_files, strict=True)]
+    return _one_platform_each(names, devices)
+
+
+def _file_names(devices: list[Supplied]) -> list[str]:
+    """Nameless text from two files, or two logins, is never taken for one device."""
+    taken = {device.name for device in devices}
+    names = []
+    for device in devices:
+        name, number = device.path.stem, 1
+        while name in taken and not device.name:
+            number += 1
+            name = f"{device.path.stem}-{number}"
+        if not device.name:
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def _one_platform_each(names: list[str], devices: list[Supplied]) -> list[str]:
+    first: dict[str, str] = {}
+    for name, device in sorted(zip(names, devices, strict=True), key=lambda pair: pair[1].beside):
+        first.setdefault(name, device.platform)
+    return [
+        name if first[name] == device.platform else f"{name}-{device.platform}"
+        for name, device in zip(names, devices, strict=True)
+    ]

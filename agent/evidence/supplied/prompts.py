@@ -1,0 +1,71 @@
+"""Find the commands in a terminal's log by their prompts."""
+
+import re
+from dataclasses import dataclass
+
+from sitesweep.collectors.platforms import NAMES, identify
+from sitesweep.parsers.text import clean
+
+_LONGEST_LINE = 2000
+_HOST = r"(?P<host>[A-Za-z0-9][\w.-]{0,80})"
+_UNIX = re.compile(
+    rf"(?:\([^()]{{1,40}}\) ?)?\[?[\w.\\@-]{{1,64}}@{_HOST}(?:[: ][^$#%>]{{0,200}})?\]? ?[$#%>]"
+)
+_RACADM = re.compile(r"racadm ?>>|/admin1[\w/]{0,80}->")
+_CLI = re.compile(rf"(?=[A-Za-z]){_HOST}(?:\([\w./: -]{{1,60}}\)|:[~/]\S{{0,80}} ?)?[#>%$]")
+_ANY = re.compile(r"[^$#%>]{0,80}?[$#%>\u276f\u279c](?= )")
+_TRAILER = re.compile(r"(?: ?2>&1| ?\| ?(?:no-more|more|less|cat))+$")
+_TIME_STAMP = re.compile(r"\[[\d :./T-]{8,30}\] ?")
+_SHELLS = re.compile(r"(?:ba|z|k)?sh-[\d.]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    text: str
+    typed: str
+    host: str | None = None
+    is_racadm: bool = False
+    certain: bool = True
+    """False for what could be a line of output, unless this prompt is seen with a known command."""
+
+
+def is_known(line: str) -> bool:
+    return any(identify(platform, line) for platform in NAMES)
+
+
+def prompt_in(raw: bytes) -> Prompt | None:
+    if len(raw) > _LONGEST_LINE or not re.search(rb"[$#%>]|\xe2[\x9d\x9e]", raw):
+        return None
+    # Where a long command wraps, the shell sends a space and a return.
+    return _prompt(clean(raw)) or _prompt(clean(re.sub(rb"(?<=\S) \r(?=\S)", b"", raw)))
+
+
+def command_alone(raw: bytes) -> Prompt | None:
+    """A known command on a line of its own, as people caption a paste."""
+    line = clean(raw[:_LONGEST_LINE]).strip().strip("`*=#-:\"' ")
+    return Prompt("", line) if line and is_known(line) else None
+
+
+def _prompt(line: str) -> Prompt | None:
+    line = line.strip()
+    if stamp := _TIME_STAMP.match(line):
+        line = line[stamp.end() :]
+    if match := _RACADM.match(line):
+        typed = _typed(line, match)
+        typed = f"racadm {typed.removeprefix('racadm ')}" if typed else ""
+        return Prompt(match[0], typed, is_racadm=True)
+    if (match := _UNIX.match(line)) and ("<" not in match[0]):
+        return Prompt(match[0], _typed(line, match), match["host"])
+    if match := _CLI.match(line):
+        typed, host = _typed(line, match), match["host"]
+        certain = is_known(typed) or typed.startswith(("show ", "isi "))
+        return Prompt(host, typed, None if _SHELLS.fullmatch(host) else host, certain=certain)
+    if match := _ANY.match(line + " "):
+        typed = _typed(line, match)
+        return Prompt(match[0], typed, certain=is_known(typed))
+    return None
+
+
+def _typed(line: str, prompt: re.Match[str]) -> str:
+    typed = " ".join(line[prompt.end() :].split())
+    return typed if is_known(typed) else _TRAILER.sub("", typed)

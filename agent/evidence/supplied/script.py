@@ -1,0 +1,156 @@
+"""The script that a device's owner runs, made from the declarations that a sweep walks."""
+
+import shlex
+from dataclasses import dataclass
+from itertools import groupby
+from textwrap import indent, wrap
+
+from sitesweep.collectors.command import Command
+from sitesweep.collectors.platform import Platform
+from sitesweep.collectors.read import Read, any_fact
+from sitesweep.collectors.wire import Dress, Sudo, around
+from sitesweep.evidence.supplied.loops import Loop, definitions, loop_of
+from sitesweep.evidence.transcript import FORMAT, OPENING
+from sitesweep.inputs.printable import printable
+
+_COMMENT_WIDTH = 94
+_HEAD = """\
+#!/bin/sh
+# {title}: reads versions and wiring for sitesweep. It changes no setting.
+# Run it like this, read the text file, and send it back:
+#
+#   sh sitesweep-{name}.sh > {name}.txt
+#
+"""
+_ROOT = "# Some commands need root: run it as root, or just after `sudo -v`.\n"
+_UNFILTERED = (
+    "# The output of a line marked (*) may hold more than is wanted; the import trims it.\n"
+)
+_RESTRICTED = """\
+# The restricted shell runs no script. There, log the terminal and type the lines below that
+# start with `isi `.
+"""
+_RUN = r"""# Most fallbacks run too, since only sitesweep can tell whether they are needed. A missing tool
+# is only noted. Delete any command that you do not want run.
+
+PATH=$PATH:/usr/sbin:/sbin
+
+show() {  # Output that looks like the marks of this file is quoted.
+  printf %s "$1" | awk '/^### / { printf "### | " } { print }'
+}
+run() {  # LINE [PREFIX]: print the command, its output, its errors and its exit status.
+  printf '\n### command %s\n' "$1"
+  { errors=$( {
+    output=$(eval "$2$1" </dev/null; rc=$?; echo .; exit $rc); rc=$?
+    show "${output%.}" >&3; exit $rc
+  } 2>&1); rc=$?; } 3>&1
+  [ -z "$errors" ] || { echo '### stderr'; show "$errors"; }
+  echo "### exit $rc"
+  return $rc
+}
+"""
+_AS_ROOT = """\
+as_root() {
+  if [ "$(id -u)" = 0 ]; then run "$1" "$2"; else run "$1" "sudo -n $2"; fi
+}
+"""
+_ALONE = """\
+stalled=
+carefully() {  # A firmware tool: none is started after one has reached its time limit.
+  [ -z "$stalled" ] || return 0
+  "$@" && return 0
+  [ $? != 124 ] || stalled=yes
+  return 1
+}
+"""
+
+
+@dataclass(slots=True)
+class _Step:
+    loop: Loop | None
+    commands: list[Command]
+    """Each runs only if the one before it failed."""
+
+
+def script(platform: Platform, device: str | None, include: frozenset[str]) -> str:
+    steps = _steps(platform, include)
+    commands = [command for step in steps for command in step.commands]
+    parts = [
+        _HEAD.format(title=platform.title, name=platform.name),
+        _ROOT * any(command.needs_root for command in commands),
+        _UNFILTERED * any(command.keep for command in commands),
+        _RESTRICTED * (platform.name == "onefs"),
+        _RUN,
+        _AS_ROOT * any(command.needs_root for command in commands),
+        _ALONE * any(command.alone for command in commands),
+        definitions(step.loop for step in steps if step.loop),
+        _headers(platform, device),
+        *(_block(loop, list(same)) for loop, same in groupby(steps, lambda step: step.loop)),
+        "\nexit 0\n",
+    ]
+    return "".join(parts)
+
+
+def paste_list(platform: Platform, include: frozenset[str]) -> str:
+    """Nothing but commands, since a vendor's CLI may have no comments."""
+    wanted = (c for c in platform.commands if not c.slots and c.opt_in in (None, *include))
+    lines = (("sudo " if command.needs_root else "") + command.line for command in wanted)
+    return "".join(f"{line}\n" for line in dict.fromkeys(lines))
+
+
+def _steps(platform: Platform, include: frozenset[str]) -> list[_Step]:
+    """Each command once, where it is first wanted."""
+    steps: list[_Step] = []
+    seen: set[Command] = set()
+    for read in platform.reads:
+        before: Command | None = None
+        for command in read.commands:
+            if command in seen or command.opt_in not in (None, *include):
+                before = None
+                continue
+            if before and _exit_status_decides(read, before, command):
+                steps[-1].commands.append(command)
+            else:
+                steps.append(_Step(loop_of(read, command), [command]))
+            seen.add(command)
+            before = command
+    return steps
+
+
+def _exit_status_decides(read: Read, before: Command, fallback: Command) -> bool:
+    """A script cannot parse. Where success does not prove the fact, the fallback runs too."""
+    same_subject = before.slots.keys() == fallback.slots.keys()
+    return same_subject and (read.settled is any_fact or (before.alone and fallback.alone))
+
+
+def _headers(platform: Platform, device: str | None) -> str:
+    name = shlex.quote(printable(device)) if device else '"$(hostname)"'
+    return (
+        f"\necho '{OPENING.decode()} {FORMAT}'\n"
+        f"printf '### device: %s\\n' {name}\n"
+        f"echo '### platform: {platform.name}'\n"
+        'echo "### date: $(date -u +%Y-%m-%dT%H:%M:%SZ)"\n'
+    )
+
+
+def _block(loop: Loop | None, steps: list[_Step]) -> str:
+    body = "".join(map(_lines, steps))
+    if loop is None:
+        return f"\n{body}"
+    return f"\nfor {loop.slot} in $({loop.name}); do\n{indent(body, '  ')}done\n"
+
+
+def _lines(step: _Step) -> str:
+    remarks = (" ".join(filter(None, (c.why, c.leaves, c.keep and "(*)"))) for c in step.commands)
+    comments = "".join(f"# {line}\n" for remark in remarks for line in wrap(remark, _COMMENT_WIDTH))
+    return comments + " ||\n  ".join(map(_call, step.commands)) + "\n"
+
+
+def _call(command: Command) -> str:
+    limit, _ = around(command, Dress(sudo=Sudo.NOT_NEEDED))
+    line = "".join(f"\\{mark}" if mark in '"$`\\' else mark for mark in command.line)
+    line = (
+        line.format(**{slot: f"${{{slot}}}" for slot in command.slots}) if command.slots else line
+    )
+    words = ["carefully" * command.alone, "as_root" if command.needs_root else "run", f'"{line}"']
+    return " ".join(filter(None, (*words, limit and f'"{limit}"')))

@@ -1,0 +1,72 @@
+"""The plan as Markdown, and the page that lists every command."""
+
+from collections.abc import Iterable, Iterator
+
+from sitesweep.collectors.platforms import AUTO, NAMES
+from sitesweep.reports.escaping import markdown_code, markdown_text
+from sitesweep.reports.plan.model import Plan, Planned, Section, section
+from sitesweep.reports.plan.wording import PREFACE, audience, never_contacted
+
+_HEADINGS = ("command", "root", "why", "leaves behind")
+_PAGE_PREFACE = """\
+# Commands
+
+This page is generated from the declarations in `collectors/`. To write it again:
+`SITESWEEP_REGOLD=1 pytest tests/reports/plan/test_commands_page.py`.
+[`sitesweep plan`](plan.md) gives the part of it that applies to one inventory.
+
+No parser has met real hardware. The last column says what each was checked on: public real
+output, the vendor's documentation only, or nothing, where the format is not confirmed.
+"""
+
+
+def plan_markdown(plan: Plan) -> str:
+    lines = ["# What sitesweep may send", "", *(f"- {sentence}" for sentence in PREFACE)]
+    if plan.not_contacted:
+        lines.append(f"- {markdown_text(never_contacted(plan.not_contacted))}")
+    for part in plan.sections:
+        lines += ["", _heading(part), "", markdown_text(audience(part)), ""]
+        lines += _table(_HEADINGS, map(_cells, part.commands))
+        if part.not_included:
+            lines += ["", "Not in this plan:", ""]
+            lines += _table(_HEADINGS, map(_cells, part.not_included))
+        lines += _slots(part)
+    return "\n".join(lines) + "\n"
+
+
+def commands_page() -> str:
+    lines = [_PAGE_PREFACE, *(f"- {sentence}" for sentence in PREFACE)]
+    for name in (*NAMES, AUTO):
+        part = section(name, (), (), frozenset())
+        rows = (
+            (*_cells(planned), planned.command.checked if planned.command.parser else "")
+            for planned in (*part.commands, *part.not_included)
+        )
+        lines += ["", _heading(part), "", *_table((*_HEADINGS, "checked on"), rows), *_slots(part)]
+    return "\n".join(lines) + "\n"
+
+
+def _heading(part: Section) -> str:
+    return f"## {part.title} (`{part.platform}`)"
+
+
+def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Iterator[str]:
+    yield f"| {' | '.join(headings)} |"
+    yield "|---" * len(headings) + "|"
+    yield from (f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cells(planned: Planned) -> tuple[str, ...]:
+    command = planned.command
+    lines = " or ".join(str(markdown_code(line)).replace("|", "\\|") for line in planned.lines)
+    opt_in = f" **Opt-in:** `--include {command.opt_in}`." if command.opt_in else ""
+    why = command.why.replace("|", "\\|") + opt_in
+    return lines, "yes" if command.needs_root else "no", why, command.leaves
+
+
+def _slots(part: Section) -> list[str]:
+    lines = [
+        f"- `{{{name}}}` comes from the device, and must match `{pattern}`."
+        for name, pattern in part.slots.items()
+    ]
+    return ["", *lines] if lines else []

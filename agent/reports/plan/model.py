@@ -1,0 +1,92 @@
+"""The plan of an inventory: for each platform, every line that its devices may receive."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sitesweep.collectors.command import Command
+from sitesweep.collectors.detect import PROBING
+from sitesweep.collectors.platforms import AUTO, NAMES, platform_named
+from sitesweep.collectors.wire import Dress, Sudo, around
+from sitesweep.inventory.endpoint import Endpoint
+
+
+@dataclass(frozen=True, slots=True)
+class Planned:
+    command: Command
+    lines: tuple[str, ...]
+    """As it usually goes on the wire, then after a "not found", and for each kubeconfig."""
+    other_sudo: tuple[str, ...]
+    """The same with a sudo password, and for root."""
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    platform: str
+    title: str
+    devices: tuple[Endpoint, ...]
+    maybe: tuple[Endpoint, ...]
+    """Those that may turn out to be of this platform."""
+    commands: tuple[Planned, ...]
+    not_included: tuple[Planned, ...]
+    """Opt-in commands that were not asked for."""
+
+    @property
+    def slots(self) -> dict[str, str]:
+        commands = (planned.command for planned in (*self.commands, *self.not_included))
+        return {name: slot.pattern for c in commands for name, slot in c.slots.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    sections: tuple[Section, ...]
+    not_contacted: tuple[Endpoint, ...]
+
+
+def make_plan(endpoints: Sequence[Endpoint], user: str | None, include: frozenset[str]) -> Plan:
+    contacted = [
+        e if e.user else e.model_copy(update={"user": user})
+        for e in endpoints
+        if e.access != "script"
+    ]
+    unknown = [endpoint for endpoint in contacted if endpoint.platform == AUTO]
+    sections = [
+        section(name, [e for e in contacted if e.platform == name], unknown, include)
+        for name in NAMES
+    ]
+    declared = [endpoint for endpoint in contacted if endpoint.platform != AUTO]
+    sections.append(section(AUTO, unknown, declared, include))
+    return Plan(
+        tuple(s for s in sections if s.devices or s.maybe),
+        tuple(endpoint for endpoint in endpoints if endpoint.access == "script"),
+    )
+
+
+def section(
+    name: str, devices: Sequence[Endpoint], maybe: Sequence[Endpoint], include: frozenset[str]
+) -> Section:
+    platform = PROBING if name == AUTO else platform_named(name)
+    clusters = dict.fromkeys((e.kubeconfig, e.context) for e in (*devices, *maybe))
+    planned = [_planned(command, list(clusters) or [(None, None)]) for command in platform.commands]
+    return Section(
+        name,
+        platform.title,
+        tuple(devices),
+        tuple(maybe),
+        tuple(p for p in planned if p.command.opt_in in (None, *include)),
+        tuple(p for p in planned if p.command.opt_in not in (None, *include)),
+    )
+
+
+def _planned(command: Command, clusters: list[tuple[str | None, str | None]]) -> Planned:
+    def lines(*sudos: Sudo) -> dict[str, None]:
+        dresses = (
+            Dress(sudo=sudo, from_sbin=from_sbin, kubeconfig=kubeconfig, context=context)
+            for sudo in sudos
+            for kubeconfig, context in clusters
+            for from_sbin in (False, True)
+        )
+        return dict.fromkeys(command.line.join(around(command, dress)) for dress in dresses)
+
+    usual = lines(Sudo.NO_PASSWORD)
+    others = lines(Sudo.PASSWORD_ON_STDIN, Sudo.NOT_NEEDED)
+    return Planned(command, tuple(usual), tuple(line for line in others if line not in usual))

@@ -1,0 +1,46 @@
+"""Write a plan in the form that was asked for."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory import addresses
+from sitesweep.inventory.load import load_inventory
+from sitesweep.reports.destination import refuse_harm, write_text
+from sitesweep.reports.plan.json_plan import plan_json
+from sitesweep.reports.plan.markdown import plan_markdown
+from sitesweep.reports.plan.model import Plan, make_plan
+from sitesweep.reports.plan.sudoers_plan import plan_sudoers
+from sitesweep.reports.plan.table import plan_table
+from sitesweep.reports.plan.tacacs_plan import plan_tacacs
+from sitesweep.sweep.selection import check_include
+
+FORMS: dict[str, Callable[[Plan], str]] = {
+    "table": plan_table,
+    "markdown": plan_markdown,
+    "json": plan_json,
+    "sudoers": plan_sudoers,
+    "tacacs": plan_tacacs,
+}
+_BY_ENDING = {".json": "json", ".md": "markdown", ".sudoers": "sudoers"}
+
+
+def write_plan(
+    inventory: Path,
+    form: str | None,
+    output: Path | None,
+    user: str | None,
+    include: frozenset[str],
+) -> None:
+    """With no `form`, the ending of `output` picks one."""
+    check_include(include)
+    try:
+        user = user and addresses.user(user)
+    except ValueError as error:
+        raise InputError(f"--user: {error}") from None
+    plan = make_plan(load_inventory(inventory), user, include)
+    output = None if str(output) == "-" else output
+    if output:
+        refuse_harm(output, [inventory])
+    form = form or _BY_ENDING.get(output.suffix.lower() if output else "", "table")
+    write_text(output, FORMS[form](plan))
