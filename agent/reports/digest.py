@@ -19,6 +19,7 @@ from sitesweep.reports.wording import counted
 from sitesweep.rules.assessment import GAPS, Assessment, Finding, Turn
 
 _SEVERITIES = get_args(Severity)
+_MOST_FIRST_STEPS = 3
 _COVERAGE = {"read": "read", "partial": "partly read", "unread": "not read", "planned": "planned"}
 
 
@@ -50,8 +51,18 @@ class Digest:
         return self.assessment.turns is not None or all(d.status == "planned" for d in devices)
 
     @property
-    def by_urgency(self) -> list[FindingGroup]:
-        return sorted(self.failing, key=lambda group: _SEVERITIES.index(group.first.severity))
+    def failing_rules(self) -> dict[str, list[FindingGroup]]:
+        """The worst first; among equals, the catalog's order."""
+        urgent = sorted(self.failing, key=lambda group: _SEVERITIES.index(group.first.severity))
+        return grouped(urgent, lambda group: group.first.rule)
+
+    @property
+    def first_steps(self) -> list[Finding]:
+        """One remedy for each of the most urgent topics, then what would settle an unknown."""
+        groups = [*(worst for worst, *_ in self.failing_rules.values()), *self.unknown]
+        helpful = (group.first for group in groups if group.first.remedy)
+        by_topic = grouped(helpful, lambda finding: finding.topic)
+        return [findings[0] for findings in by_topic.values()][:_MOST_FIRST_STEPS]
 
     @property
     def turns(self) -> list[tuple[str, FindingGroup]]:
@@ -69,9 +80,9 @@ class Digest:
     @property
     def headline(self) -> str:
         """`3 rules fail: 1 blocker, 2 warnings.` A rule counts once, at its worst."""
-        worst = {group.first.rule: group.first.severity for group in reversed(self.by_urgency)}
+        worst = [groups[0].first.severity for groups in self.failing_rules.values()]
         if worst:
-            tally = Counter(worst.values())
+            tally = Counter(worst)
             kinds = ", ".join(counted(tally[name], name) for name in _SEVERITIES if tally[name])
             return (
                 f"{counted(len(worst), 'rule')} {'fail' if len(worst) > 1 else 'fails'}: {kinds}."
@@ -112,6 +123,18 @@ class Digest:
         if len(group.rows) > len(devices) and group.first.component.endswith(("-firmware", "bfb")):
             return f"{who} ({counted(len(group.rows), 'card')})"
         return who
+
+    def whom(self, groups: Sequence[FindingGroup]) -> str:
+        """`leaf01, leaf02`, or `14 hosts`."""
+        devices = distinct(name for group in groups for name in group.devices)
+        return ", ".join(devices) if len(devices) <= 2 else self.count(devices)
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """The documents that a version or a finding rests on."""
+        names = [self.assessment.stack.source, *(group.first.source for group in self.versions)]
+        names += [finding.source for finding in self.assessment.findings]
+        return {name: self.source(name) for name in distinct(names) if name}
 
     def citation(self, finding: Finding) -> Citation:
         catalog = self.assessment.catalog

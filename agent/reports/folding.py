@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from sitesweep.rules.assessment import GAPS, Finding, VersionRow
+from sitesweep.site.value import Evidence
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -40,7 +41,7 @@ class VersionGroup:
         return [VersionGroup(rows) for rows in alike.values()]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class FindingGroup:
     """Findings of one rule with one outcome."""
 
@@ -58,6 +59,10 @@ class FindingGroup:
     def further_devices(self) -> list[str]:
         """Those that the first finding does not speak of."""
         return self.devices[len(set(self.first.devices)) :]
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return distinct(place for finding in self.findings for place in finding.evidence)
 
     @property
     def cases(self) -> list["FindingGroup"]:

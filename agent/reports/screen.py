@@ -37,7 +37,7 @@ class Screen:
             self._put(Text(" " * (indent + hang if number else indent)) + line)
 
     def explain(self, label: str, text: str, indent: int) -> None:
-        """As `say`, but a sudoers line is left for the terminal to wrap, so that it copies whole."""
+        """As `say`, but a sudoers line stays one line, so that it can be copied."""
         prose, sudoers = split_sudoers(text)
         self.say((label, "dim"), prose, indent=indent)
         if sudoers:

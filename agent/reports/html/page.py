@@ -1,12 +1,77 @@
 """Put the page together."""
 
+from base64 import b64encode
+from functools import partial
+from hashlib import sha256
+
+from markupsafe import Markup
+
 from sitesweep.evidence.bundle import Bundle
-from sitesweep.reports.environment import render
+from sitesweep.reports import provenance
+from sitesweep.reports.digest import Digest
+from sitesweep.reports.environment import render, template_text
 from sitesweep.reports.heading import Heading
+from sitesweep.reports.html import layout
+from sitesweep.reports.html.proofs import Proofs
+from sitesweep.reports.html.table_rows import members_html, table_rows
+from sitesweep.reports.html.topology import NETWORKS, topology_of
+from sitesweep.reports.tables import hardware
+from sitesweep.reports.tables.commands import commands_table
+from sitesweep.reports.tables.disagreements import disagreements_table
+from sitesweep.reports.tables.ports import MANY_FLAPS, ports_table
 from sitesweep.rules.assessment import Assessment
+
+MOST_ROWS = 1_000
+_STYLES = ("base", "page", "findings", "topology", "proofs")
 
 
 def report_html(
     assessment: Assessment, bundle: Bundle | None, heading: Heading, bundle_url: str | None
 ) -> str:
-    return render("site/page.html.j2", assessment=assessment)
+    """`bundle_url` leads from the page to the bundle's folder; None where nothing does."""
+    site, digest, proofs = assessment.site, Digest(assessment), Proofs(bundle, bundle_url)
+    _embed_one_of_each(digest, proofs)
+    style = "".join(template_text(f"site/{name}.css") for name in _STYLES)
+    script = template_text("site/page.js")
+    return render(
+        "site/page.html.j2",
+        assessment=assessment,
+        digest=digest,
+        heading=heading,
+        provenance=provenance,
+        proofs=proofs,
+        rows=partial(table_rows, most=MOST_ROWS, proofs=proofs),
+        members=partial(members_html, proofs=proofs),
+        most_rows=MOST_ROWS,
+        many_flaps=MANY_FLAPS,
+        topology=topology_of(assessment),
+        box_size=(layout.WIDTH, layout.HEIGHT),
+        networks=NETWORKS,
+        switches=hardware.switches_table(site),
+        nodes=hardware.nodes_table(site),
+        servers=hardware.servers_table(site),
+        cards=hardware.cards_table(site),
+        ports=ports_table(site, idle=False),
+        disagreements=disagreements_table(site),
+        discovered=hardware.discovered_table(site),
+        commands=commands_table(bundle.records if bundle else ()),
+        policy=_policy(style, script),
+        style=Markup(style),
+        script=Markup(script),
+    )
+
+
+def _embed_one_of_each(digest: Digest, proofs: Proofs) -> None:
+    """Before a result that a thousand hosts share can spend the whole budget."""
+    for group in digest.versions:
+        for evidence in group.first.evidence:
+            proofs.embed(evidence)
+
+
+def _policy(style: str, script: str) -> Markup:
+    """The browser itself refuses any request, and any script or style but ours."""
+    style, script = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
+    return Markup(
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )

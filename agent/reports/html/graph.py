@@ -1,0 +1,145 @@
+"""The site's links as a small graph: like devices in one box, like links on one edge."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sitesweep.inventory.endpoint import Role
+from sitesweep.reports.folding import distinct, grouped
+from sitesweep.rules.assessment import Assessment
+from sitesweep.site.model import Link, Peer, Site
+from sitesweep.site.value import value_of
+
+_MOST_BOXES = 24
+_NETWORKS = {
+    Peer.INT_A: Role.BACKEND.value,
+    Peer.INT_B: Role.BACKEND.value,
+    Peer.FRONT_END: Role.FRONTEND.value,
+    Peer.FABRIC: Role.AI_FABRIC.value,
+    Peer.MANAGEMENT: Role.OOB.value,
+}
+
+
+class Member(NamedTuple):
+    kind: str
+    """switch, host, cluster, stranger, or port for a port that is up with no known neighbour."""
+    name: str
+    model: str | None = None
+    roles: tuple[str, ...] = ()
+    planned: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Box:
+    members: list[Member]
+    offending: bool = False
+
+    @property
+    def first(self) -> Member:
+        return self.members[0]
+
+
+@dataclass(eq=False, slots=True)
+class Edge:
+    start: Box
+    """Always of switches."""
+    end: Box
+    network: str
+    links: list[Link] = field(default_factory=list)
+    rules: list[str] = field(default_factory=list)
+    """The failing rules that its links offend."""
+
+
+class _Wire(NamedTuple):
+    start: Member
+    end: Member
+    network: str
+    rules: tuple[str, ...]
+    link: Link
+
+
+def graph_of(assessment: Assessment) -> tuple[list[Box], list[Edge]]:
+    members = list(_members(assessment.site))
+    wires = list(_wires(assessment, members))
+    boxes = _boxes(distinct([*members, *(wire.end for wire in wires)]), wires)
+    box_of = {member: box for box in boxes for member in box.members}
+    order = {box: number for number, box in enumerate(boxes)}
+    edges: dict[Hashable, Edge] = {}
+    for wire in wires:
+        start, end = box_of[wire.start], box_of[wire.end]
+        if end.first.kind == "switch" and order[end] < order[start]:
+            start, end = end, start
+        key = (start, end, wire.network, bool(wire.rules))
+        edge = edges.get(key) or edges.setdefault(key, Edge(start, end, wire.network))
+        edge.links.append(wire.link)
+        if wire.rules:
+            edge.rules = distinct([*edge.rules, *wire.rules])
+            box_of[wire.start].offending = True
+    return boxes, list(edges.values())
+
+
+def _members(site: Site) -> Iterator[Member]:
+    for switch in site.switches:
+        roles = tuple(role.value for role in switch.roles)
+        yield Member("switch", switch.name, value_of(switch.model), roles, switch.planned)
+    for server in site.servers:
+        yield Member("host", server.name, value_of(server.model), planned=server.planned)
+    for cluster in site.clusters:
+        models = grouped(cluster.nodes, lambda node: value_of(node.model) or "node")
+        nodes = ", ".join(f"{len(alike)} x {model}" for model, alike in models.items())
+        yield Member("cluster", cluster.name, nodes or None, planned=cluster.planned)
+
+
+def _wires(assessment: Assessment, members: list[Member]) -> Iterator[_Wire]:
+    named = {member.name: member for member in members}
+    offences = _offences(assessment)
+    # Of a link between switches, which stands once from each side, keep the side that offends.
+    links = sorted(assessment.site.links, key=lambda link: _key(link) not in offences)
+    seen: set[tuple[str | None, str | None]] = set()
+    for link in links:
+        far = (link.peer, link.peer_port or (None if link.port else link.switch))
+        if link.switch not in named or (link.kind is Peer.SWITCH and far in seen):
+            continue
+        seen.add((link.switch, link.port or link.peer))
+        if link.peer is None:
+            end = Member("port", f"{link.switch} {link.port}")
+        else:
+            end = named.get(link.peer) or Member("stranger", link.peer)
+        network = _NETWORKS.get(link.kind, "other")
+        yield _Wire(named[link.switch], end, network, offences.get(_key(link), ()), link)
+
+
+def _offences(assessment: Assessment) -> dict[Hashable, tuple[str, ...]]:
+    rules: dict[Hashable, tuple[str, ...]] = {}
+    for finding in assessment.findings:
+        for link in finding.links if finding.outcome == "fail" else ():
+            rules[_key(link)] = (*rules.get(_key(link), ()), finding.rule)
+    return rules
+
+
+def _key(link: Link) -> Hashable:
+    return link.switch, link.port, link.peer, link.node, link.kind
+
+
+def _boxes(members: list[Member], wires: Iterable[_Wire]) -> list[Box]:
+    """Devices are alike by model, role and what they link to; by less, where that is too many."""
+    far_ends: dict[Member, set[Hashable]] = defaultdict(set)
+    offending: set[Member] = set()
+    for start, end, _, rules, _ in wires:
+        far_ends[start].add((end.kind, end.roles))
+        far_ends[end].add((start.kind, start.roles))
+        offending.update((start, end) if rules else ())
+
+    def traits(member: Member) -> tuple[Hashable, ...]:
+        least = (member.kind, member.roles, member.planned, member in offending)
+        return least, member.model, frozenset(far_ends[member] - {("port", ()), ("stranger", ())})
+
+    known = {member: traits(member) for member in members}
+    for detail in (3, 2, 1):
+        alike: dict[Hashable, list[Member]] = defaultdict(list)
+        for member in members:
+            alike[known[member][:detail]].append(member)
+        if len(alike) <= _MOST_BOXES:
+            break
+    return [Box(members) for members in alike.values()]

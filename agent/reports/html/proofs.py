@@ -1,0 +1,89 @@
+"""Links from values to their evidence lines, and the excerpts that the page embeds for them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from sitesweep.evidence.bundle import Bundle
+from sitesweep.evidence.journal import Record
+from sitesweep.reports.escaping import html_text
+from sitesweep.reports.html.excerpts import excerpt_html
+from sitesweep.site.value import Evidence
+
+MOST_FILES = 1_000
+MOST_LINES = 6_000
+_FEW_FILES = 400
+_CONTEXT_OF_FEW, _CONTEXT_OF_MANY = 20, 2
+
+
+@dataclass(slots=True)
+class _Cited:
+    anchor: str
+    lines: set[int] = field(default_factory=set)
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    file: str
+    record: Record | None
+    url: str | None
+    body: Markup
+
+
+class Proofs:
+    """Lines are embedded in the order in which they are cited, until the budget is spent."""
+
+    def __init__(self, bundle: Bundle | None, bundle_url: str | None) -> None:
+        self._bundle, self._url = bundle, bundle_url
+        records = bundle.records if bundle else ()
+        self._records = {file: record for record in records for file in record.files}
+        self._cited: dict[str, _Cited] = {}
+        self._room = MOST_LINES if bundle else 0
+        self.overflowed = False
+
+    def link(self, text: object, evidence: Sequence[Evidence]) -> Markup:
+        return Markup(self.around(html_text(str(text)), evidence))
+
+    def around(self, html: str, evidence: Sequence[Evidence]) -> str:
+        """`html` as a link to the first of `evidence`."""
+        if not evidence:
+            return html
+        file, line = evidence[0]
+        if anchor := self.embed(evidence[0]):
+            return f'<a href="#{anchor}">{html}</a>'
+        self.overflowed = True
+        title = f'title="{html_text(file)}:{line}"'
+        url = self.url(file)
+        return f'<a href="{url}" {title}>{html}</a>' if url else f"<span {title}>{html}</span>"
+
+    def embed(self, evidence: Evidence) -> str | None:
+        """The line's anchor; None where there is no room for it."""
+        file, line = evidence
+        cited = self._cited.get(file)
+        if cited is None or line not in cited.lines:
+            if not self._room or (cited is None and len(self._cited) >= MOST_FILES):
+                return None
+            cited = cited or self._cited.setdefault(file, _Cited(f"e{len(self._cited)}"))
+            cited.lines.add(line)
+            self._room -= 1
+        return f"{cited.anchor}-{line}"
+
+    def label(self, evidence: Evidence) -> str:
+        """`leaf01: nv show system, line 4`."""
+        record = self._records.get(evidence.file)
+        where = f"{record.device}: {record.line}" if record else evidence.file
+        return f"{where}, line {evidence.line}"
+
+    def url(self, file: str) -> str | None:
+        return None if self._url is None else self._url + quote(file, errors="replace")
+
+    def excerpts(self) -> Iterator[Excerpt]:
+        """Call it last, when every line has been cited."""
+        if self._bundle is None:
+            return
+        context = _CONTEXT_OF_FEW if len(self._cited) <= _FEW_FILES else _CONTEXT_OF_MANY
+        for file, cited in self._cited.items():
+            body = excerpt_html(self._bundle, file, cited.lines, cited.anchor, context)
+            yield Excerpt(file, self._records.get(file), self.url(file), body)
