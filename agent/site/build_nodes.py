@@ -145,7 +145,8 @@ class Roster:
 
     def _cluster_name(self) -> str:
         readings = self._sources.readings
-        nodes = [f.node for f in (*readings.facts(NodeFact), *readings.facts(OneFs)) if f.node]
+        nodes = [fact.node for fact in readings.facts(NodeFact) if fact.node]
+        nodes += [fact.node for fact in readings.facts(OneFs) if fact.node]
         names = [fact.name for fact in readings.facts(ClusterName)]
         return (*names, *(node.rpartition("-")[0] or node for node in nodes), self._sources.name)[0]
 

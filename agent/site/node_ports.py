@@ -4,6 +4,7 @@ from ipaddress import ip_address
 
 from sitesweep.collectors import onefs as reads
 from sitesweep.collectors.readings import Reading
+from sitesweep.parsers.fact import Trouble
 from sitesweep.parsers.onefs.facts import InternalNetwork, NodeInterface
 from sitesweep.site.sources import Sources
 from sitesweep.site.storage import Medium, Network, NodePort
@@ -77,7 +78,7 @@ class NodePorts:
         for name in within:
             if name != "failover":
                 return name
-        unsure = self._ranges_unread or (self._cut and not addresses)
+        unsure = self._ranges_unread or (not addresses and (self._cut or interface.up is None))
         return None if unsure or within or interface.internal else "front-end"
 
     def _unread(self, reason: str) -> Unread:
@@ -85,14 +86,17 @@ class NodePorts:
 
 
 def _may_be_cut(interfaces: list[tuple[Reading, NodeInterface]]) -> bool:
-    """Nodes answer in turn, so only the last one in a broken reading can be incomplete."""
-    return any(not reading.whole and reading.facts[-1] is fact for reading, fact in interfaces)
+    """Nodes answer in turn, so only the last one in a cut reading can be incomplete."""
+    return any(
+        reading.facts[-1] is fact and any(p.kind is Trouble.CUT_SHORT for p in reading.problems)
+        for reading, fact in interfaces
+    )
 
 
 def _carried_addresses(interfaces: list[NodeInterface]) -> dict[str, list[str]]:
     """Each interface's addresses, with those of the laggs and VLANs above it."""
     addresses = {interface.name: list(interface.addresses) for interface in interfaces}
-    for _ in ("a VLAN", "on a lagg"):
+    for _ in range(2):  # A VLAN may stand on a lagg.
         for interface in interfaces:
             for carrier in set(interface.carriers) & addresses.keys():
                 addresses[carrier] = [*{*addresses[carrier], *addresses[interface.name]}]

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from ipaddress import ip_address, ip_network
 
+from sitesweep.collectors.linux_host.families import family_of_pci_id, is_virtual_function
 from sitesweep.parsers.kubernetes.cni import CALICO
 from sitesweep.parsers.kubernetes.facts import Requirement, Selector
 from sitesweep.site.kubernetes import KubeNode, Kubernetes
-from sitesweep.site.server import Card, CardPort, Server
+from sitesweep.site.server import Card, CardPort
 from sitesweep.site.value import Absent, Known, value_of
 
 NVIDIA = "15b3"
@@ -44,16 +45,14 @@ def selects_every_nic(selector: Selector) -> bool:
     return not (narrowed or selector.other_keys) and _takes_nvidia(selector)
 
 
-def selects_card(selector: Selector, server: Server, card: Card) -> bool | None:
-    answers = [selects_port(selector, server, card, port) for port in card.ports]
+def selects_card(selector: Selector, card: Card) -> bool | None:
+    answers = [selects_port(selector, card, port) for port in card.ports]
     if card.ports_unread or not card.ports:
-        answers.append(selects_port(selector, server, card, None))
+        answers.append(selects_port(selector, card, None))
     return any_of(answers)
 
 
-def selects_port(
-    selector: Selector, server: Server, card: Card, port: CardPort | None
-) -> bool | None:
+def selects_port(selector: Selector, card: Card, port: CardPort | None) -> bool | None:
     """`port` is None for a port whose name we do not have."""
     answers: list[bool | None] = [_takes_nvidia(selector)]
     if selector.interfaces:
@@ -64,7 +63,7 @@ def selects_port(
     if selector.pci_addresses:
         answers.append(_at_address(selector, card, port))
     if selector.device_ids:
-        answers.append(_has_id(selector, server, card))
+        answers.append(_has_id(selector, card))
     if selector.other_keys:
         answers.append(None)
     return False if False in answers else None if None in answers else True
@@ -85,16 +84,21 @@ def _at_address(selector: Selector, card: Card, port: CardPort | None) -> bool |
     return None if port else True
 
 
-def _has_id(selector: Selector, server: Server, card: Card) -> bool | None:
-    if card.pci_id is None:
+def _has_id(selector: Selector, card: Card) -> bool | None:
+    if card.family is None:
         return None
-    if card.pci_id.rpartition(":")[2] in selector.device_ids:
+    if names_family(selector, card.family):
         return True
-    # An id that no card has may be that of virtual functions, which do not show their card.
-    cards = {(each.pci_id or "").rpartition(":")[2] for each in server.cards}
-    if selector.plugin != "sriov" or cards.issuperset(selector.device_ids):
+    if not any(map(is_virtual_function, selector.device_ids)):
         return False
+    # Virtual functions of every family share an id, so only a named port says whose they are.
     return True if selector.interfaces or selector.pci_addresses else None
+
+
+def names_family(selector: Selector, family: str) -> bool:
+    return any(
+        found and found.id == family for found in map(family_of_pci_id, selector.device_ids)
+    )
 
 
 def any_of(answers: Iterable[bool | None]) -> bool | None:
@@ -119,6 +123,15 @@ def is_uplink(cluster: Kubernetes, node: KubeNode, port: CardPort) -> bool | Non
     return any(_cilium_takes(setting.value.split(), name) for name in (port.name, port.master))
 
 
+def names_as_uplink(cluster: Kubernetes, interface: str) -> bool:
+    """Whether the CNI's own settings name this interface, whatever the host has."""
+    setting = value_of(cluster.cni_uplink) or ""
+    if value_of(cluster.cni) != CALICO:
+        return _cilium_takes(setting.split(), interface)
+    how, _, listed = setting.partition("=")
+    return how == "interface" and _listed(listed, [interface]) is True
+
+
 def _holds_any(port: CardPort, held: list[str], wanted: tuple[str, ...]) -> bool | None:
     if set(held) & set(wanted):
         return True
@@ -139,9 +152,7 @@ def _calico_takes(method: str, node: KubeNode, port: CardPort, held: list[str]) 
     if how == "kubernetes-internal-ip":
         return _holds_any(port, held, node.addresses)
     if how == "interface":
-        names = [name for name in (port.name, port.master) if name]
-        patterns = re.split(r"[,|]", listed)
-        return any_of(_matches(pattern.strip(), name) for pattern in patterns for name in names)
+        return _listed(listed, [name for name in (port.name, port.master) if name])
     if how == "cidr" and not port.master:
         try:
             subnets = [ip_network(each.strip(), strict=False) for each in listed.split(",")]
@@ -149,6 +160,11 @@ def _calico_takes(method: str, node: KubeNode, port: CardPort, held: list[str]) 
         except ValueError:
             return None
     return None
+
+
+def _listed(patterns: str, names: list[str]) -> bool | None:
+    each = re.split(r"[,|]", patterns)
+    return any_of(_matches(pattern.strip(), name) for pattern in each for name in names)
 
 
 def _matches(pattern: str, name: str) -> bool | None:

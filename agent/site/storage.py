@@ -32,6 +32,9 @@ class Node:
     medium: Value[Medium] = NOT_STATED
     """Of its back end."""
     ports: list[NodePort] = field(default_factory=list)
+    planned: bool = False
+    count: int | None = 1
+    """How many like nodes one line of a proposal stands for."""
 
 
 @dataclass(kw_only=True, eq=False)

@@ -76,7 +76,9 @@ def _release(listed: _Listed, line: int) -> Release:
 def deployments(item: Json) -> Iterator[Fact]:
     containers = item.at("spec", "template", "spec", "containers")
     images = [(c["image"].line, c["image"].text or "") for c in containers]
-    found = list(_operator(name_of(item), images, labels_of(item["metadata"]["labels"])))
+    found: list[Fact] = list(
+        _operator(name_of(item), images, labels_of(item["metadata"]["labels"]))
+    )
     yield from found or [NoneFound(what=f"operator in {name_of(item)}", line=item.line)]
 
 

@@ -42,7 +42,9 @@ def _nic_policy(item: Json, kind: str) -> Iterator[Fact | Problem]:
         if plugin := spec[key]:
             config = read_json(plugin["config"].text or "")
             where = common | {"line": plugin["config"].line}
-            selectors = list(read(config, where)) if isinstance(config, Json) else []
+            selectors: list[Fact | Problem] = []
+            if isinstance(config, Json):
+                selectors += read(config, where)
             problem = Problem(f"the config of {key} is not recognised", line=plugin["config"].line)
             yield from selectors or [problem]
 

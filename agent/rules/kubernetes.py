@@ -1,0 +1,83 @@
+"""Kubernetes and the DOCA-OFED driver, against what each operator release was tested with."""
+
+from collections.abc import Iterator
+
+from sitesweep.catalog.model import Catalog, OperatorWindow
+from sitesweep.inputs.phrases import listing
+from sitesweep.parsers.kubernetes.facts import Operator
+from sitesweep.parsers.versions import Semver
+from sitesweep.rules.rule import Result, failed, first_unread, not_confirmed, passed, rule, unknown
+from sitesweep.site.kubernetes import Kubernetes
+from sitesweep.site.model import Site
+from sitesweep.site.value import Absent, Known, Value
+
+_TITLES: dict[Operator, str] = {
+    "network-operator": "Network Operator",
+    "gpu-operator": "GPU Operator",
+}
+
+
+@rule("k8s-window")
+def window(site: Site, catalog: Catalog) -> Iterator[Result]:
+    for cluster in site.kubernetes:
+        results = [
+            _in_window(cluster, operator, release, catalog)
+            for operator, release in zip(
+                _TITLES, (cluster.network_operator, cluster.gpu_operator), strict=True
+            )
+            if not isinstance(release, Absent)
+        ]
+        yield from [result for result in results if result.outcome != "pass"] or results
+
+
+def _in_window(
+    cluster: Kubernetes, operator: Operator, release: Value[Semver], catalog: Catalog
+) -> Result:
+    title, server = _TITLES[operator], cluster.version
+    if not isinstance(server, Known) or not isinstance(release, Known):
+        question = f"Cannot tell whether Kubernetes is inside the {title}'s range."
+        return unknown(cluster, question, first_unread(server, release) or server)
+    title = f"{title} {release.value}"
+    tested = catalog.operator_window(operator, release.value)
+    if tested is None:
+        summary = f"The Kubernetes range of {title} is not confirmed."
+        return not_confirmed(cluster, summary, server, release)
+    inside = _minor(tested.oldest) <= _minor(server.value) <= _minor(tested.newest)
+    where = "inside" if inside else "outside"
+    summary = f"Kubernetes {server.value} is {where} the range of {title}: {_range(tested)}."
+    source = tested.source or catalog.rules["k8s-window"].source
+    outcome = passed if inside else failed
+    return outcome(cluster, summary, server, release, source=source, version=str(server.value))
+
+
+def _minor(version: Semver) -> tuple[int, int]:
+    return version.major, version.minor
+
+
+def _range(tested: OperatorWindow) -> str:
+    return f"{tested.oldest} to {tested.newest}"
+
+
+@rule("ofed-driver-tag")
+def driver_tag(site: Site, catalog: Catalog) -> Iterator[Result]:
+    for cluster in site.kubernetes:
+        for tag in (cluster.driver_tag, *cluster.more_driver_tags):
+            # A policy that outlived its operator loads no driver.
+            if not isinstance(tag, Absent) and not isinstance(cluster.network_operator, Absent):
+                yield _shipped(cluster, tag, catalog)
+
+
+def _shipped(cluster: Kubernetes, tag: Value[str], catalog: Catalog) -> Result:
+    release = cluster.network_operator
+    if not isinstance(tag, Known) or not isinstance(release, Known):
+        question = "Cannot tell whether the Network Operator ships this DOCA-OFED driver."
+        return unknown(cluster, question, first_unread(tag, release) or tag)
+    title = f"Network Operator {release.value}"
+    tested = catalog.operator_window("network-operator", release.value)
+    if tested is None or not tested.drivers:
+        summary = f"The driver is {tag.value}. Which drivers {title} ships is not confirmed."
+        return not_confirmed(cluster, summary, tag, release)
+    if tag.value in tested.drivers:
+        return passed(cluster, f"{title} ships the driver {tag.value}.", tag, release)
+    summary = f"The driver is {tag.value}, and {title} ships {listing(tested.drivers)}."
+    return failed(cluster, summary, tag, release, version=tag.value)
