@@ -28,7 +28,7 @@ GETVERSION = Command(
 )
 SWINVENTORY = Command(
     line="racadm swinventory",
-    why="CPLD version, and the network cards with their firmware, whether the host sees them or not.",
+    why="CPLD version, and each network card with its firmware, seen by the host or not.",
     parser=swinventory.swinventory,
     checked=Checked.REAL_OUTPUT,
     timeout_s=180,

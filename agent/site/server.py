@@ -1,6 +1,7 @@
 """A server, as its host and its iDRAC see it, and its cards."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
 from sitesweep.parsers.network import Neighbour, Optic
@@ -22,6 +23,9 @@ class CardPort:
     """The host's interface."""
     pci: str | None = None
     mac: Known[str] | None = None
+    """The one that it was made with."""
+    assumed_mac: Known[str] | None = None
+    """The one that it sends from, where a bond or the administrator gave it another."""
     addresses: tuple[str, ...] = ()
     """With their prefix lengths."""
     master: str | None = None
@@ -64,6 +68,10 @@ class Card:
     """`east-west` or `north-south`. Only a proposal states it."""
     numa_node: int | None = None
     seen_by_host: bool = True
+    planned: bool = False
+    """A proposal adds it, or changes its firmware."""
+    count: int | None = 1
+    """How many like cards one line of a proposal stands for."""
     ports: list[CardPort] = field(default_factory=list)
     ports_unread: Unread | None = None
 
@@ -74,7 +82,7 @@ class Driver:
 
     ofed: Ofed | None
     """None for the inbox driver."""
-    detail: str = ""
+    detail: str = field(default="", compare=False)
     """What `modinfo` or `ethtool -i` says of an inbox driver."""
 
 
@@ -82,8 +90,9 @@ class Driver:
 class Gpu:
     name: str
     pci: str | None = None
-    numa_node: int | None = None
-    nearest_nics: tuple[str, ...] = ()
+    numa_node: int | None = field(default=None, compare=False)
+    nearest_nics: tuple[str, ...] = field(default=(), compare=False)
+    """RDMA devices, such as `mlx5_0`. With `numa_node`, empty where the topology is unread."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,10 +103,15 @@ class LogEntry:
     timestamp: str
     message: str
     evidence: tuple[Evidence, ...]
+    severity: str | None = None
+    fqdd: str | None = None
+    """The part that it is about, such as `NIC.Slot.40-1-1`."""
 
 
 @dataclass(kw_only=True, eq=False)
 class Server(Device):
+    endpoints: tuple[str, ...] = ()
+    """Every endpoint that went into it: its host, its iDRAC, its cards' Arm sides."""
     hostname: str | None = None
     host: str | None = None
     """Its address in the inventory."""
@@ -114,6 +128,10 @@ class Server(Device):
     """Why the host's list of cards may lack members."""
     idrac_card_count: Value[int] = NOT_STATED
     """How many NVIDIA cards its iDRAC lists. Absent where no iDRAC is listed for it."""
+    idrac_only_cards: list[Card] = field(default_factory=list)
+    """Those of them that its host surely does not see. They are not among `cards`."""
+    addresses: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By interface, bonds and bridges too."""
     macs: frozenset[str] = frozenset()
     """Of all its interfaces and its iDRAC, NVIDIA's or not."""
     driver: Value[Driver] = NOT_STATED
@@ -121,6 +139,13 @@ class Server(Device):
     doca_profile: Value[str] = NOT_STATED
     nccl: Value[Version] = NOT_STATED
     dts: Value[Version] = NOT_STATED
+    netq: Value[Version] = NOT_STATED
+    installed_ofed: Value[Ofed] = NOT_STATED
+    """On disk. It is asked for only where there is no DOCA package or no OFED driver loaded."""
+    uptime_s: Value[float] = NOT_STATED
+    clock: Value[datetime] = NOT_STATED
+    driver_errors: Value[tuple[str, ...]] = NOT_STATED
+    """The kernel's warnings about mlx5 and PCIe."""
     gpus: Value[tuple[Gpu, ...]] = NOT_STATED
     numa_nodes: Value[int] = NOT_STATED
     log: Value[tuple[LogEntry, ...]] = NOT_STATED

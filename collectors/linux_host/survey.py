@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sitesweep.collectors.linux_host import card_commands as commands
@@ -42,6 +41,18 @@ class SeenCard:
     @property
     def pci(self) -> str | None:
         return pci_address(self.id)
+
+    @property
+    def macs(self) -> set[str]:
+        """The addresses that it was made with."""
+        ports = (port.interface.permanent_mac or port.interface.mac for port in self.ports)
+        return {mac for mac in (*ports, *(a.base_mac for _, a in self.records)) if mac}
+
+    @property
+    def marks(self) -> set[str]:
+        """Whatever tells it from any other card, or nearly: a serial number can be shared."""
+        numbers = (number for _, a in self.records for number in (a.base_guid, a.serial))
+        return self.macs.union(filter(None, numbers))
 
     @property
     def managed(self) -> list[Adapter]:
@@ -90,14 +101,13 @@ class Survey:
 
     def _place(self, record: Record, may_add: bool) -> bool:
         """Give a record to the card at its PCI address. False where it has no address."""
-        reading, adapter = record
         device = _device(record)
         pci = pci_address(device) or self._mst.get(device or "")
         if pci is None:
             return False
         card = self._by_slot.get(_slot(pci))
         # The driver lists virtual functions too, and those spill past a card's own number.
-        spilt = reading.command in _DRIVER and any(k[:-3] == pci[:-5] for k in self._by_slot)
+        spilt = record[0].command in _DRIVER and any(k[:-3] == pci[:-5] for k in self._by_slot)
         if card is None and may_add and not spilt and pci not in self._not_cards:
             card = self._by_slot[_slot(pci)] = _card_from(pci[:-1] + "0", record)
         if card:
@@ -108,8 +118,7 @@ class Survey:
     def _attach_ports(self, readings: Readings) -> None:
         for port in physical_ports(readings):
             card = self._by_slot.get(_slot(port.pci))
-            # With no listing, only a card's first two functions are surely not virtual.
-            if card and (port.pci in card.functions if card.functions else port.pci[-1] in "01"):
+            if card and (port.pci in card.functions if card.functions else _surely_physical(port)):
                 card.ports.append(port)
 
     def _match_unplaced(self, unplaced: list[Record]) -> None:
@@ -123,7 +132,7 @@ class Survey:
             self._match_family(family, records)
 
     def _card_with_mac(self, mac: str | None) -> SeenCard | None:
-        owners = [card for card in self._by_slot.values() if mac and mac in _macs(card)]
+        owners = [card for card in self._by_slot.values() if mac in card.macs]
         return owners[0] if len(owners) == 1 else None
 
     def _match_family(self, family: Family | None, records: list[Record]) -> None:
@@ -151,6 +160,12 @@ def _records(readings: list[Reading]) -> list[Record]:
     return [(reading, adapter) for reading in readings for adapter in reading.of(Adapter)]
 
 
+def _surely_physical(port: Port) -> bool:
+    """With no PCI listing: a card's first function, or one that names itself as a port."""
+    named = port.interface.switch_port or re.search(r"(?:f[0-7]|np[0-7])$", port.interface.name)
+    return port.pci.endswith(".0") or bool(named)
+
+
 def _is_managed(record: Record) -> bool:
     return record[0].command is commands.MLXFWMANAGER
 
@@ -176,11 +191,6 @@ def _family(record: Record) -> Family | None:
         or family_named_in(adapter.device_type)
         or family_of_firmware(adapter.running or adapter.flashed)
     )
-
-
-def _macs(card: SeenCard) -> Iterator[str | None]:
-    yield from (adapter.base_mac for _, adapter in card.records)
-    yield from (port.interface.permanent_mac or port.interface.mac for port in card.ports)
 
 
 def _common(records: list[Record]) -> Record | None:

@@ -4,6 +4,7 @@ from sitesweep.collectors.command import Checked, Command
 from sitesweep.collectors.idrac import SYSINFO
 from sitesweep.collectors.read import Read, Subject, gives
 from sitesweep.collectors.readings import Reading, Readings
+from sitesweep.parsers.hostname import hostname
 from sitesweep.parsers.idrac.facts import IdracFirmware
 from sitesweep.parsers.linux import bluefield, system
 from sitesweep.parsers.linux.facts import Bios
@@ -20,7 +21,7 @@ OS_RELEASE = Command(
 HOSTNAME = Command(
     line="hostname",
     why="The name by which switches and Kubernetes know the host.",
-    parser=system.hostname,
+    parser=hostname,
     variants=("hostname (?:-[fs]|--fqdn)", "uname -n", "cat /etc/hostname"),
 )
 RACADM = Command(

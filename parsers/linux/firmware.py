@@ -19,9 +19,7 @@ _IDENTITY = {
     "base_mac": "Base MAC",
     "base_guid": "Base GUID",
 }
-_NOTHING_FOUND = (
-    "it found no device, which is also what it says without root or under Secure Boot lockdown"
-)
+_NOTHING_FOUND = "No devices found, which it also says without root or under Secure Boot"
 _UNREADABLE = Firmware("255.255.65535")
 _MST_NAME = re.compile(r"/dev/mst/\S+")
 _MST_ADDRESS = re.compile(rf"(?<![\w:.]){ANY_ADDRESS}(?=\s)")
@@ -37,7 +35,7 @@ def mlxfwmanager(text: str) -> Iterator[Adapter | Problem]:
         yield from _managed(block, closed)
     for number, line in numbered(text if not devices else ""):
         if "No devices found" in line:
-            yield Problem(f"No devices found: {_NOTHING_FOUND}", Trouble.DEVICE_ERROR, number)
+            yield Problem(_NOTHING_FOUND, Trouble.DEVICE_ERROR, number)
 
 
 def _managed(block: Block, closed: bool) -> Iterator[Adapter | Problem]:

@@ -1,4 +1,4 @@
-"""What a host is: its maker's tables, its OS, its name and its clock."""
+"""What a host is: its maker's tables, its OS, its clock and its kernel's log."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from sitesweep.parsers.fact import NoneFound
 from sitesweep.parsers.labels import Block, blocks
 from sitesweep.parsers.linux.facts import Bios, Clock, KernelMessage, NumaNodes, OsRelease
-from sitesweep.parsers.network import Chassis, Hostname
+from sitesweep.parsers.network import Chassis
 from sitesweep.parsers.text import numbered
 
 NARROWED = "[sitesweep kept only the lines about mlx5 and PCIe"
@@ -18,7 +18,6 @@ _PLACEHOLDER = re.compile(
     re.I,
 )
 _DMI_FILE = re.compile(r"/sys/\S*?/dmi/id/(\w+):(.*)")
-_HOSTNAME = re.compile(r"[A-Za-z0-9][\w.-]{0,252}", re.ASCII)
 _NODE_RANGE = re.compile(r"([0-9]{1,4})(?:-([0-9]{1,4}))?")
 _ABOUT_CARDS = r"mlx5|[Pp][Cc][Ii][Ee]|\bAER\b|\bpci [0-9a-f]{4}:"
 
@@ -65,13 +64,6 @@ def os_release(text: str) -> Iterator[OsRelease]:
             title=block["PRETTY_NAME"],
             line=block.line_of("PRETTY_NAME", "ID"),
         )
-
-
-def hostname(text: str) -> Iterator[Hostname]:
-    """The last line, since a shell's greeting comes first."""
-    last = text.rstrip().rpartition("\n")[2]
-    if _HOSTNAME.fullmatch(last.strip()):
-        yield Hostname(name=last.strip(), line=text.rstrip().count("\n") + 1)
 
 
 def numa_nodes(text: str) -> Iterator[NumaNodes]:

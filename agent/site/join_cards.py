@@ -1,0 +1,57 @@
+"""What a card's Arm side and its server's iDRAC add to the host's view of it."""
+
+from dataclasses import replace
+
+from sitesweep.site.build_host import Host
+from sitesweep.site.server import Card
+from sitesweep.site.value import Absent, Known, Unread, preferred
+
+_SEEN_FROM_BOTH_SIDES = ("psid", "part_number", "serial", "running", "flashed", "mode", "next_mode")
+
+
+def add_arm_side(card: Card, arm: Card) -> None:
+    for field in (*_SEEN_FROM_BOTH_SIDES, "sku"):
+        setattr(card, field, preferred([getattr(card, field), getattr(arm, field)]))
+    if not isinstance(card.bfb, Absent):
+        card.bfb = arm.bfb
+
+
+def add_idrac_cards(host: Host, listed: list[Card]) -> None:
+    server = host.server
+    pairs = _pairs_by_mac(host, listed)
+    for family in {card.family for card in listed} - {None}:
+        ours = [c for c in server.cards if c.family == family and c not in pairs.values()]
+        theirs = [c for c in listed if c.family == family and c not in pairs]
+        if server.cards_unread:
+            continue
+        if not ours and all(card.family for card in server.cards):
+            server.idrac_only_cards += theirs
+        elif len(ours) == len(theirs) == 1 and not (ours[0].ports and _macs(theirs[0])):
+            pairs[theirs[0]] = ours[0]
+    server.idrac_only_cards.sort(key=listed.index)
+    for their, card in pairs.items():
+        _add_firmware(card, their, stands_in=card in host.refused)
+
+
+def _pairs_by_mac(host: Host, listed: list[Card]) -> dict[Card, Card]:
+    """Each of the iDRAC's cards that has a MAC of just one of the host's."""
+    pairs = {}
+    for their in listed:
+        macs = _macs(their)
+        owners = [card for card, marks in host.marks.items() if not marks.isdisjoint(macs)]
+        if len(owners) == 1 and owners[0].family == their.family:
+            pairs[their] = owners[0]
+    return pairs
+
+
+def _macs(card: Card) -> set[str]:
+    return {port.mac.value for port in card.ports if port.mac}
+
+
+def _add_firmware(card: Card, their: Card, stands_in: bool) -> None:
+    """An iDRAC's inventory can lag, so it stands in only for tools that cannot answer."""
+    if isinstance(card.running, Known) or stands_in:
+        card.running = preferred([card.running, their.running])
+    elif isinstance(card.running, Unread) and isinstance(their.running, Known):
+        reason = f"{card.running.reason}. Its iDRAC last saw {their.running.value}"
+        card.running = replace(card.running, reason=reason)
