@@ -15,7 +15,7 @@ from sitesweep.lab.manner import Fault, Manner, manner_from, one_of
 LOOPBACK = "127.0.0.1"
 BASTION = "bastion"
 
-_USERS = {"cumulus": "cumulus", "idrac": "root", "onefs": "root", "linux": "fae"}
+_USERS = {"cumulus": "cumulus", "idrac": "root", "linux": "fae"}
 _INVENTORY_HEADERS = ("owner", "sold_by", "access", "credential", "transport", "jump")
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sitesweep.collectors.capture import Capture, Origin, Outcome
+from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.platforms import AUTO, bare_line, identify, platform_named
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.evidence.journal import Record
@@ -69,9 +69,5 @@ def _answers(bundle: Bundle, records: list[Record]) -> dict[str, Capture]:
 
 def _spoke_in_a_shell(platform: str, records: list[Record]) -> bool:
     shell = None if platform == AUTO else platform_named(platform).shell
-    if shell is None:
-        return False
-    return shell.only or any(
-        r.origin is Origin.OBSERVED and r.outcome is Outcome.RAN and r.exit_status is None
-        for r in records
-    )
+    typed = any((record.sent or "").endswith("\n") for record in records)
+    return typed or (shell is not None and shell.only)

@@ -2,7 +2,7 @@
 
 import re
 
-from sitesweep.collectors.capture import Capture, Origin, Outcome
+from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.lab.answers import answer, cli_error
 from sitesweep.lab.commands import Channel, end_as_recorded, running
 from sitesweep.lab.device import LabDevice
@@ -96,7 +96,7 @@ class Shell:
 
 def _is_raw(capture: Capture) -> bool:
     """A sweep stores all that a shell showed: echo, pager and the next prompt."""
-    return capture.origin is Origin.OBSERVED and capture.exit_status is None
+    return (capture.sent or "").endswith("\n")
 
 
 def _prompt(device: LabDevice) -> bytes:

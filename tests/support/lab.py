@@ -53,9 +53,14 @@ def scenario_device(name, scenario="ai-factory", **headers):
     return altered(found, **headers)
 
 
-@cache
 def rehearsed(scenario="ai-factory"):
     """The sealed bundle of a scenario, with its zip beside it. Copy it before changing it."""
+    return rehearsal(scenario)[0]
+
+
+@cache
+def rehearsal(scenario):
+    """The bundle, and the stopped Lab with all that it received."""
     from sitesweep.lab.rehearsal import rehearse
     from sitesweep.rules.judge import Standard
 
@@ -67,4 +72,4 @@ def rehearsed(scenario="ai-factory"):
     # In a thread of its own, so that a test with a running loop may call this too.
     with ThreadPoolExecutor(1) as pool:
         pool.submit(rehearse, lab, folder, Standard.load()).result()
-    return folder
+    return folder, lab

@@ -62,7 +62,8 @@ class Card:
     def lspci(self):
         model, maker = self.model, "Mellanox Technologies"
         lines = [
-            f"{self.pci(n)} Ethernet controller [0200]: {maker} {model.lspci} [15b3:{model.pci_id}]\n"
+            f"{self.pci(n)} Ethernet controller [0200]: {maker} {model.lspci} "
+            f"[15b3:{model.pci_id}]\n"
             for n in range(model.ports)
         ]
         if self.is_bluefield:
@@ -89,7 +90,8 @@ class Card:
             f"  Base GUID:        {mac[:6]}0300{mac[6:]}\n  Base MAC:         {mac}\n"
             "  Versions:         Current        Available\n"
             f"     FW             {self.flashed or self.firmware}     N/A\n{running}"
-            "     UEFI           14.38.0016     N/A\n\n  Status:           No matching image found\n\n"
+            "     UEFI           14.38.0016     N/A\n\n"
+            "  Status:           No matching image found\n\n"
         )
 
     def mlxconfig(self):

@@ -64,7 +64,9 @@ class Host(Device):
         folder = "/sys/class/dmi/id"
         return {
             "devlink dev info": "".join(card.devlink() for card in self.seen),
-            DMI_FILES.line: f"{folder}/product_name:PowerEdge {self.model}\n{folder}/bios_version:{self.bios}\n",
+            DMI_FILES.line: (
+                f"{folder}/product_name:PowerEdge {self.model}\n{folder}/bios_version:{self.bios}\n"
+            ),
         }
 
     def _system(self):

@@ -53,7 +53,8 @@ class Cluster(Device):
             "---+---------------+-----+---+-----+-----+-----+-----------------+-----------------\n"
         )
         rows = [
-            f"{n:3}|203.0.113.{200 + n}  | OK  | C | 1.{n}G| 4.0G| 5.{n}G|(No Storage HDDs)|41.0T/ 138T( 30%)\n"
+            f"{n:3}|203.0.113.{200 + n}  | OK  | C | 1.{n}G| 4.0G| 5.{n}G|"
+            "(No Storage HDDs)|41.0T/ 138T( 30%)\n"
             for n in self.numbers
         ]
         return (
@@ -100,7 +101,8 @@ class Cluster(Device):
         for port in (self.int_a[n - 1], self.int_b[n - 1], self.front_end[n - 1]):
             address, prefix = port.address.split("/")
             text += (
-                f"{port.name}: flags=8843<UP,BROADCAST,RUNNING,SIMPLEX,MULTICAST> metric 0 mtu 9000\n"
+                f"{port.name}: flags=8843<UP,BROADCAST,RUNNING,SIMPLEX,MULTICAST> "
+                "metric 0 mtu 9000\n"
                 f"\tether {port.mac}\n"
                 f"\tinet {address} netmask {-1 << 32 - int(prefix) & 0xFFFFFFFF:#x} zone 1\n"
                 f"\tmedia: Ethernet autoselect ({_MEDIA[port.gbe]} <full-duplex>)\n"

@@ -191,7 +191,10 @@ class Os10(Switch):
 
     @property
     def description(self):
-        return f"Dell SmartFabric OS10 Enterprise. OS Version: {self.version}. System Type: {self.model}"
+        return (
+            f"Dell SmartFabric OS10 Enterprise. OS Version: {self.version}. "
+            f"System Type: {self.model}"
+        )
 
     def free_port(self, gbe):
         return self.port(f"ethernet1/1/{len(self.ports) + 1}", gbe)

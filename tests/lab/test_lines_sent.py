@@ -1,0 +1,193 @@
+"""Every line that a device can receive, kept by hand so that a new one is a visible change.
+
+Before adding a line, check in its vendor's documents or source that it only reads.
+A `+` marks the lines that the scenarios receive; the others are fallbacks and opt-ins.
+"""
+
+import re
+
+import pytest
+
+from sitesweep.collectors.platforms import NAMES, platform_named
+from sitesweep.collectors.wire import Dress, around
+from sitesweep.lab.scenario_list import SCENARIOS
+from tests.support.lab import rehearsal
+
+LINES = {
+    "cumulus": """
+      + nv show system
+      + nv show system version
+        cat /etc/os-release
+        net show version
+        cat /etc/hostname
+      + nv show platform
+        nv show platform hardware
+        sudo -n decode-syseeprom
+      + nv show interface -o json
+        nv show interface
+        net show interface all
+        sudo -n lldpctl
+        nv show interface lldp
+      + bridge fdb show
+      + nv show platform transceiver
+      + nv show qos roce
+      + dpkg-query -l netq-agent
+      + cat /proc/uptime
+    """,
+    "sonic": """
+        terminal length 0
+        show version
+        show platform summary
+        cat /etc/hostname
+        show interfaces status
+        show interface status
+        show lldp table
+        show lldp neighbor
+        show mac
+        show mac address-table
+    """,
+    "os10": """
+      + terminal length 0
+      + show version
+      + show inventory
+      + show system
+      + show interface status
+      + show lldp neighbors detail
+      + show lldp neighbors
+      + show mac address-table
+        show port-channel summary
+    """,
+    "os9": """
+        terminal length 0
+        show version
+        show inventory
+        show system brief
+        show interfaces status
+        show lldp neighbors detail
+        show lldp neighbors
+        show mac-address-table
+    """,
+    "eos": """
+        terminal length 0
+        show version | json
+        show version
+        show hostname | json
+        show interfaces status | json
+        show lldp neighbors detail | json
+        show mac address-table | json
+    """,
+    "onefs": """
+      + isi version
+        uname -a
+      + isi status
+      + isi cluster internal-networks view
+      + isi network interfaces list -v
+      + sudo -n isi_for_array -s ifconfig
+        ifconfig
+      + sudo -n isi_for_array -s isi_hw_status
+        isi_hw_status
+      + isi_dump_fabric int-a
+      + isi_dump_fabric int-b
+    """,
+    "idrac": """
+      + racadm getsysinfo
+        racadm getversion
+      + racadm swinventory
+      + racadm lclog view -n 200
+    """,
+    "linux": """
+      + cat /etc/os-release
+      + hostname
+      + sudo -n racadm getsysinfo
+      + sudo -n dmidecode -t system
+      + sudo -n dmidecode -t bios
+      + grep -H . /sys/class/dmi/id/product_name /sys/class/dmi/id/bios_version \\
+/sys/class/dmi/id/product_serial
+      + cat /etc/mlnx-release
+      + lspci -Dnn -d 15b3:
+        grep -rs --include=uevent PCI_ID=15B3 /sys/devices
+      + sudo -n timeout 180 mlxfwmanager --query
+        sudo -n timeout 120 mst status -v
+      + devlink dev info
+      + ip -d -j addr
+        ls -l /sys/class/net
+        ethtool -i {interface}
+      + ethtool {interface}
+      + sudo -n ethtool -m {interface}
+      + lldpctl
+        sudo -n lldpctl -f json
+      + sudo -n timeout 120 flint -d {pci} q
+      + sudo -n timeout 120 mstflint -d {pci} q
+      + sudo -n timeout 120 mlxconfig -d {pci} -e q INTERNAL_CPU_OFFLOAD_ENGINE
+      + sudo -n timeout 120 mstconfig -d {pci} -e q INTERNAL_CPU_OFFLOAD_ENGINE
+        sudo -n cat /dev/rshim{number}/misc
+      + dpkg-query -l 'doca*' 'libnccl*' 'netq*'
+        rpm -qa 'doca*' 'libnccl*' 'netq*'
+      + cat /sys/module/mlx5_core/version
+        ls -d /sys/module/mlx5_core
+        modinfo mlx5_core
+      + ofed_info -s
+      + nvidia-smi --query-gpu=index,name,pci.bus_id,driver_version --format=csv
+      + lspci -Dnn -d 10de:
+      + nvidia-smi topo -m
+      + lspci -Dvmm -d 15b3:
+      + cat /sys/devices/system/node/online
+      + cat /proc/uptime
+      + date -u
+      + sudo -n dmesg --level=err,warn
+    """,
+    "kubernetes": """
+      + kubectl version -o json
+      + helm version
+      + helm list -A --deployed --failed --pending --max 5000 -o json
+        kubectl get deployments.apps -A -l app.kubernetes.io/name=gpu-operator -o json
+        kubectl get deployments.apps -A -l app.kubernetes.io/name=network-operator -o json
+        kubectl get deployments.apps -A -o wide --show-labels
+      + kubectl get nodes -o json
+      + kubectl get nicclusterpolicies.mellanox.com -o json
+      + kubectl get nicnodepolicies.mellanox.com -o json
+      + kubectl get sriovnetworknodepolicies.sriovnetwork.openshift.io -A -o json
+      + kubectl get clusterpolicies.nvidia.com -o json
+      + kubectl get daemonsets.apps -A -l k8s-app=calico-node -o json
+        kubectl get daemonsets.apps -A -l k8s-app=cilium -o json
+        kubectl get daemonsets.apps -A -o wide
+        kubectl get configmaps -A --field-selector metadata.name=cilium-config -o json
+      + kubectl get --raw /api/v1/nodes/{node}/proxy/configz
+    """,
+}
+
+# The scenarios' own names, which stand in the slots.
+SLOTS = {
+    "{interface}": r"(?<= )(?:enp\d+s0f\dnp\d|p[01])$",
+    "{pci}": r"0000:[0-9a-f]{2}:00\.0",
+    "{node}": r"(?<=/)gpu0\d(?=/)",
+}
+
+
+def listed(platform, mark=""):
+    lines = (line.strip() for line in LINES[platform].strip().splitlines())
+    return {line.removeprefix("+ ") for line in lines if line.startswith(mark)}
+
+
+def with_slots(line):
+    for slot, pattern in SLOTS.items():
+        line = re.sub(pattern, slot, line)
+    return line
+
+
+@pytest.mark.parametrize("platform", NAMES)
+def test_the_allowlist_is_the_list(platform):
+    commands = platform_named(platform).commands
+    assert {command.line.join(around(command, Dress())) for command in commands} == listed(platform)
+
+
+@pytest.mark.parametrize("platform", NAMES)
+def test_the_scenarios_receive_the_marked_lines_and_no_other(platform):
+    received = {
+        with_slots(line)
+        for scenario in SCENARIOS
+        for device in rehearsal(scenario)[1].devices.values()
+        if device.platform == platform
+        for line in device.tally.received
+    }
+    assert received == listed(platform, "+")
