@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from sitesweep.catalog.model import Severity, Source
+from sitesweep.inputs.phrases import counted
 from sitesweep.reports.folding import (
     FindingGroup,
     VersionGroup,
@@ -15,7 +16,6 @@ from sitesweep.reports.folding import (
 )
 from sitesweep.reports.provenance import Citation, cite
 from sitesweep.reports.unread import unread_causes
-from sitesweep.reports.wording import counted
 from sitesweep.rules.assessment import GAPS, Assessment, Finding, Turn
 
 _SEVERITIES = get_args(Severity)
@@ -98,7 +98,7 @@ class Digest:
     @property
     def coverage(self) -> str:
         """`12 devices: 11 read, 1 not read`."""
-        tally = Counter(device.status for device in self.assessment.devices)
+        tally = Counter[str](device.status for device in self.assessment.devices)
         parts = [f"{tally[key]:,} {word}" for key, word in _COVERAGE.items() if tally[key]]
         total = counted(tally.total(), "device")
         if len(parts) == 1:
@@ -114,7 +114,8 @@ class Digest:
     def count(self, devices: Sequence[str]) -> str:
         """`14 hosts`."""
         nouns = {self._nouns.get(name, "device") for name in devices}
-        return counted(len(devices), nouns.pop() if len(nouns) == 1 else "device")
+        noun = nouns.pop() if len(nouns) == 1 else "device"
+        return counted(len(devices), noun, "switches" if noun == "switch" else None)
 
     def who(self, group: VersionGroup) -> str:
         """`gpu01`, or `14 hosts (112 cards)`."""

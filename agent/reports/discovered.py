@@ -1,17 +1,47 @@
-"""Neighbours that are not in the inventory, as rows that can be added to one."""
+"""Neighbours that are not in the inventory, as rows that can be added to one.
 
+A neighbour chose its own name, so only a plain one goes in a column that the inventory reads.
+"""
+
+import re
+from collections.abc import Iterator
+
+from sitesweep.inventory.addresses import address, is_ip_address
+from sitesweep.inventory.endpoint import LOCAL
 from sitesweep.reports.csv_report import csv_bytes
-from sitesweep.site.model import Site
+from sitesweep.site.model import Discovered, Site
+
+_PLAIN_NAME = re.compile(r"\w[\w.-]{0,62}", re.ASCII)
 
 
 def discovered_csv(site: Site) -> bytes:
-    rows = [
-        (
-            neighbour.name,
-            neighbour.address or neighbour.name,
-            neighbour.platform or "auto",
-            "; ".join(filter(None, (f"seen from {neighbour.seen_from}", neighbour.description))),
-        )
-        for neighbour in site.discovered
-    ]
-    return csv_bytes([("name", "host", "platform", "notes"), *rows])
+    return csv_bytes([("name", "host", "platform", "notes"), *_rows(site)])
+
+
+def _rows(site: Site) -> Iterator[tuple[str, str, str, str]]:
+    names = {covered.endpoint.name.casefold() for covered in site.coverage}
+    hosts: set[str] = set()
+    for neighbour in site.discovered:
+        name, host, platform = neighbour.name, _host(neighbour), neighbour.platform or "auto"
+        notes = "; ".join(filter(None, (f"seen from {neighbour.seen_from}", neighbour.description)))
+        if host is None or host.casefold() in hosts:
+            yield f"# {name}", "", platform, f"add its address and drop the #; {notes}"
+            continue
+        if name.casefold() in names or not _PLAIN_NAME.fullmatch(name):
+            name, notes = "", f"calls itself {name}; {notes}"
+        names.add(name.casefold())
+        hosts.add(host.casefold())
+        yield name, host, platform, notes
+
+
+def _host(neighbour: Discovered) -> str | None:
+    if neighbour.address and is_ip_address(neighbour.address):
+        return neighbour.address
+    name = neighbour.name
+    # Neither word may turn a neighbour into the FAE's own machine.
+    if not _PLAIN_NAME.fullmatch(name) or name.casefold().split(".")[0] in (LOCAL, "localhost"):
+        return None
+    try:
+        return address(name).host
+    except ValueError:
+        return None

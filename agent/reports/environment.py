@@ -12,6 +12,7 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
+from sitesweep.inputs.phrases import counted
 from sitesweep.reports import wording
 from sitesweep.reports.escaping import html_text, markdown_code, markdown_text
 from sitesweep.reports.unread import split_sudoers
@@ -37,7 +38,7 @@ def environment(*, markdown: bool) -> Environment:
     )
     made.filters |= {
         "code": markdown_code if markdown else _html_code,
-        "counted": wording.counted,
+        "counted": counted,
         "some": wording.some,
         "sentence": wording.sentence,
         "month_name": wording.month_name,

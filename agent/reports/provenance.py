@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from sitesweep.catalog.model import Catalog, Sourced, Voice
-from sitesweep.reports.wording import counted, month_name
+from sitesweep.inputs.phrases import counted
+from sitesweep.reports.wording import month_name
 from sitesweep.rules.assessment import Assessment
 
 VENDORS_WORD = "Only a vendor can call a site supported."

@@ -5,12 +5,12 @@ import os
 
 from rich.console import Console
 
+from sitesweep.inputs.phrases import counted
 from sitesweep.reports import provenance
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.screen import Screen
 from sitesweep.reports.terminal_findings import print_findings, print_turns
 from sitesweep.reports.terminal_versions import print_unread, print_versions
-from sitesweep.reports.wording import counted
 from sitesweep.rules.assessment import Assessment
 
 _RESULT_STYLES = {0: "bold green", 1: "bold red", 3: "bold yellow"}

@@ -1,9 +1,10 @@
 """Findings in a terminal."""
 
+from sitesweep.inputs.phrases import counted
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.folding import FindingGroup
 from sitesweep.reports.screen import Screen
-from sitesweep.reports.wording import accepted_by, counted, some
+from sitesweep.reports.wording import accepted_by, some
 
 _STYLES = {"blocker": "bold red", "gap": "red", "warning": "yellow", "note": "cyan"}
 _INDENT = 2

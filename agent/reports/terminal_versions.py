@@ -1,9 +1,10 @@
 """The version table in a terminal, and what could not be read."""
 
+from sitesweep.inputs.phrases import counted
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.folding import VersionGroup
 from sitesweep.reports.screen import Screen
-from sitesweep.reports.wording import counted, some
+from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import GAPS
 
 _COLUMNS = ("status", "component", "devices", "found", "expected")

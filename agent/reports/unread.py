@@ -32,22 +32,21 @@ class Cause:
 
 def unread_causes(assessment: Assessment) -> list[Cause]:
     """Devices that were not read, then versions, then the rest of what a device lacks."""
-    devices = [row for row in assessment.devices if row.status in _LOST]
-    whole = [
-        _Loss(d.name, _LOST[d.status], d.reason or "") for d in devices if d.status == "unread"
-    ]
-    explained = {loss.device for loss in whole}
-    values = [
-        _Loss(row.device, row.component, row.reason or "", row.evidence)
-        for row in assessment.versions
-        if row.status == "unreadable" and row.device not in explained
-    ]
-    told = {(loss.device, loss.reason) for loss in values}
-    parts = [
-        _Loss(d.name, _LOST[d.status], d.reason or "")
-        for d in devices
-        if d.status == "partial" and (d.name, d.reason) not in told
-    ]
+    lost = {row.name: row for row in assessment.devices if row.status in _LOST}
+    losses = {name: _Loss(name, _LOST[row.status], row.reason or "") for name, row in lost.items()}
+    whole = [losses.pop(name) for name, row in lost.items() if row.status == "unread"]
+    values = []
+    for row in assessment.versions:
+        device = lost.get(row.device)
+        if row.status != "unreadable" or (device and device.status == "unread"):
+            continue
+        reason = row.reason or ""
+        # A device's reason often ends with that of its version, and says more.
+        if reason and device and device.reason and device.reason.endswith(reason):
+            reason = device.reason
+            losses.pop(row.device, None)
+        values.append(_Loss(row.device, row.component, reason, row.evidence))
+    parts = losses.values()
     alike = grouped([*whole, *values, *parts], lambda loss: shape(loss.reason, (loss.device,)))
     return [_cause(losses) for losses in alike.values()]
 

@@ -1,7 +1,8 @@
-"""Counts, lists and dates, worded the same in every document."""
+"""Lists, dates and decisions, worded the same in every document."""
 
 from collections.abc import Iterable
 
+from sitesweep.inputs.phrases import listing
 from sitesweep.rules.assessment import Acceptance
 
 _MONTHS = (
@@ -10,19 +11,9 @@ _MONTHS = (
 )
 
 
-def counted(number: int, noun: str) -> str:
-    """`1 host`, `14 hosts`, `2 switches`."""
-    ending = "" if number == 1 else "es" if noun.endswith(("ch", "s")) else "s"
-    return f"{number:,} {noun}{ending}"
-
-
 def some(names: Iterable[str], most: int = 4) -> str:
-    """`a, b, c and 11 more`."""
-    names = list(names)
-    if len(names) <= most:
-        return ", ".join(names)
-    shown = max(most - 1, 1)
-    return f"{', '.join(names[:shown])} and {len(names) - shown:,} more"
+    """At most `most` of them: `a, b, c and 11 more`."""
+    return listing(names, max(most - 1, 1))
 
 
 def sentence(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sitesweep.inventory.endpoint import Role
 from sitesweep.reports.folding import distinct, grouped
 from sitesweep.rules.assessment import Assessment
+from sitesweep.site.device import Device
 from sitesweep.site.model import Link, Peer, Site
 from sitesweep.site.value import value_of
 
@@ -28,6 +29,7 @@ class Member(NamedTuple):
     model: str | None = None
     roles: tuple[str, ...] = ()
     planned: bool = False
+    number: int = 1
 
 
 @dataclass(eq=False, slots=True)
@@ -82,13 +84,17 @@ def graph_of(assessment: Assessment) -> tuple[list[Box], list[Edge]]:
 def _members(site: Site) -> Iterator[Member]:
     for switch in site.switches:
         roles = tuple(role.value for role in switch.roles)
-        yield Member("switch", switch.name, value_of(switch.model), roles, switch.planned)
+        yield _member("switch", switch, value_of(switch.model), roles)
     for server in site.servers:
-        yield Member("host", server.name, value_of(server.model), planned=server.planned)
+        yield _member("host", server, value_of(server.model))
     for cluster in site.clusters:
         models = grouped(cluster.nodes, lambda node: value_of(node.model) or "node")
         nodes = ", ".join(f"{len(alike)} x {model}" for model, alike in models.items())
-        yield Member("cluster", cluster.name, nodes or None, planned=cluster.planned)
+        yield _member("cluster", cluster, nodes or None)
+
+
+def _member(kind: str, device: Device, model: str | None, roles: tuple[str, ...] = ()) -> Member:
+    return Member(kind, device.name, model, roles, device.planned, device.count or 1)
 
 
 def _wires(assessment: Assessment, members: list[Member]) -> Iterator[_Wire]:

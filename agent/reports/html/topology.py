@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from sitesweep.inputs.phrases import counted
 from sitesweep.inputs.printable import printable
 from sitesweep.reports.folding import distinct
 from sitesweep.reports.html import layout
 from sitesweep.reports.html.graph import Box, Edge, graph_of
 from sitesweep.reports.html.layout import Point
 from sitesweep.reports.tables.table import BLANK, Cell, Row, Table, speed
-from sitesweep.reports.wording import counted, some
+from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.model import Link, Peer
 from sitesweep.site.value import Evidence
@@ -20,7 +21,7 @@ NETWORKS = {
     "oob": "management",
     "other": "other",
 }
-_NOUNS = {"stranger": "neighbour", "port": "port"}
+_PLURALS = {"switch": "switches", "stranger": "neighbours"}
 _ROLES = {
     "cluster": "PowerScale",
     "stranger": "not in the inventory",
@@ -89,10 +90,11 @@ def _draw_box(box: Box, corner: Point) -> DrawnBox:
     roles = " + ".join(NETWORKS[role] for role in first.roles) or _ROLES.get(first.kind, "")
     if first.kind == "switch" and not roles:
         roles = "role not known"
-    title = counted(len(names), _NOUNS.get(first.kind, first.kind)) if names[1:] else first.name
+    number = sum(member.number for member in box.members)
+    title = counted(number, first.kind, _PLURALS.get(first.kind)) if number > 1 else first.name
     models = some(distinct(member.model for member in box.members if member.model), 2)
-    span = ", ".join(names) if len(names) == 2 else f"{names[0]} … {names[-1]}"
-    lines = [span if names[1:] else "", models, roles]
+    span = ", ".join(names) if len(names) <= 2 else f"{names[0]} … {names[-1]}"
+    lines = [span if number > 1 else "", models, roles]
     return DrawnBox(
         x=round(corner[0]),
         y=round(corner[1]),
