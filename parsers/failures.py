@@ -39,7 +39,8 @@ _FAILURES = [
         (
             Trouble.DEVICE_ERROR,
             "the device reported an error",
-            r"^(?:% ?)?error\b|^-E-|No such file or directory|connection refused",
+            r"^(?:% ?)?error\b|^-E-|No such file or directory|connection refused"
+            r"|Unable to connect to the server|connection to the server .{1,99} was refused",
         ),
     )
 ]

@@ -6,6 +6,8 @@ from sitesweep.parsers.fact import Fact, NoneFound, Parser, Problem, Trouble
 from sitesweep.parsers.failures import failure_in, first_line
 from sitesweep.parsers.text import clean
 
+_UNENDED = Problem("the last line has no end, so the output may be cut short", Trouble.CUT_SHORT)
+
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
@@ -29,12 +31,15 @@ def parse_output(
         facts, problems = _parse_unterminated(parser, text)
     else:
         facts, problems = _run(parser, text)
+    # A shell's noise may fill the output while the tool says "there is none" on its error stream.
+    if not facts and errors.strip() and _says_none(parser, errors):
+        return parse_output(parser, b"", stderr, exit_status)
     if exit_status and not text.strip():
         facts, problems = (
             [],
             [Problem(f"no output, exit status {exit_status}", Trouble.DEVICE_ERROR)],
         )
-    elif not facts or (exit_status and _only_absence(facts) and failure_in(errors)):
+    elif not facts or (exit_status and _only_absence(facts) and _complains(parser, errors)):
         facts, problems = [], _explained(problems, text, errors)
     elif problems and (failure := failure_in(errors)):
         problems.append(replace(failure, line=None))
@@ -59,13 +64,21 @@ def _parse_unterminated(parser: Parser, text: str) -> tuple[list[Fact], list[Pro
         facts, problems = _run(parser, text[: text.rfind("\n") + 1])
     elif text.endswith(("}", "]")):
         return facts, problems
-    last = text.count("\n") + 1
-    problems.append(Problem("the last line has no end: cut short?", Trouble.CUT_SHORT, last))
-    return facts, problems
+    return facts, [*problems, _UNENDED]
 
 
 def _only_absence(facts: list[Fact]) -> bool:
     return all(isinstance(fact, NoneFound) for fact in facts)
+
+
+def _says_none(parser: Parser, errors: str) -> bool:
+    facts = _run(parser, errors)[0]
+    return bool(facts) and _only_absence(facts)
+
+
+def _complains(parser: Parser, errors: str) -> bool:
+    """kubectl prints an empty list for any failure, so only its error stream tells."""
+    return bool(errors.strip()) and not _says_none(parser, errors)
 
 
 def _explained(problems: list[Problem], text: str, errors: str) -> list[Problem]:
@@ -75,8 +88,13 @@ def _explained(problems: list[Problem], text: str, errors: str) -> list[Problem]
         return named
     if failure := failure_in(errors):
         return [replace(failure, line=None)]
-    if failure := failure_in(text):
+    is_cut = any(
+        problem.kind is Trouble.CUT_SHORT and problem is not _UNENDED for problem in problems
+    )
+    if not is_cut and (failure := failure_in(text)):
         return [failure]
+    if errors.strip() and not problems:
+        return [Problem(f"the command failed: {first_line(errors)}", Trouble.DEVICE_ERROR)]
     if not text.strip():
         return [Problem("no output")]
     return problems or [Problem(f"output not recognised: {first_line(text)}")]

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -65,10 +66,19 @@ class StackRow(Sourced):
     """GPU model to the components that differ by platform."""
     published_components: int | None = None
     """How many the published row has, where we know fewer."""
+    perhaps_pinned: Words = ()
+    """Card families that may be among those that we do not know."""
 
     @property
     def named(self) -> set[str]:
         return set(self.components).union(*self.by_gpu.values())
+
+    def pins(self, component: str, gpu: str | None = None) -> list[Version]:
+        """Its pin; several where it differs by GPU platform and `gpu` does not say which."""
+        texts = [self.by_gpu.get(gpu or "", {}).get(component) or self.components.get(component)]
+        if not texts[0] or gpu not in self.by_gpu:
+            texts += [pins.get(component) for pins in self.by_gpu.values()]
+        return sorted({pinned_version(component, text) for text in texts if text})
 
     def age_in_months(self, on: datetime.date) -> int:
         year, month = map(int, self.date.split("-"))
@@ -154,6 +164,7 @@ class DocaPolicy(Sourced):
     level_1_profiles: Words
     level_2_profiles: Words
     level_1_cycles: int
+    unplaced_families: Words
     horizon_families: Words
     horizon_release: Version
 
@@ -183,6 +194,8 @@ class Rule(Sourced):
     fails_when: str
     remedy: str
     owner: str
+    decision_names: Words = ()
+    """The keys that a decision to accept it must give."""
 
 
 class Catalog(Form):
@@ -209,9 +222,11 @@ class Catalog(Form):
     """In report order."""
     overlays: tuple[str, ...] = ()
     """The names of the overlay files in force."""
+    chosen_stack: str | None = None
 
     def stack(self, name: str | None = None) -> StackRow:
-        """The row of that name; with none, the newest."""
+        """The row of that name; with none, the chosen one, else the newest."""
+        name = self.chosen_stack if name is None else name
         if name is None:
             return max(reversed(self.stacks.values()), key=lambda row: row.date)
         for row in self.stacks.values():
@@ -225,6 +240,10 @@ class Catalog(Form):
             if any(_spelt(spelling, words) for spelling in (name, *row.also)):
                 return name, row
         return None
+
+    def back_end_pin(self, model: str) -> Version | None:
+        listed = self.back_end_switch(model)
+        return listed[1].pin if listed else None
 
     def is_spectrum(self, model: str) -> bool:
         starts = "|".join(map(re.escape, self.fabric_models))
@@ -248,6 +267,13 @@ class Catalog(Form):
     def gpu_in(self, text: str) -> str | None:
         return named_in(text, self.gpus)
 
+    def doca_release(self, **wanted: object) -> tuple[Version, DocaRelease] | None:
+        """By `ofed_train` or `firmware_minor`."""
+        for name, release in self.doca_releases.items():
+            if all(getattr(release, key) == value for key, value in wanted.items()):
+                return Version(name), release
+        return None
+
     def operator_window(
         self, operator: Literal["gpu-operator", "network-operator"], release: Semver
     ) -> OperatorWindow | None:
@@ -261,6 +287,7 @@ class Catalog(Form):
         return next((windows[key] for key in keys if key in windows), None)
 
 
+@cache
 def pinned_version(component: str, text: str) -> Version:
     """A stack row's text, in its component's scheme."""
     if component in ("kubernetes", "gpu-operator", "network-operator"):
@@ -270,8 +297,9 @@ def pinned_version(component: str, text: str) -> Version:
     return Doca(text) if component == "doca-host" else Version(text)
 
 
-def model_words(text: str) -> list[str]:
-    return re.findall(r"[A-Z0-9]+", text.upper())
+@lru_cache(maxsize=1024)
+def model_words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[A-Z0-9]+", text.upper()))
 
 
 def named_in(text: str, names: Iterable[str]) -> str | None:
@@ -280,7 +308,7 @@ def named_in(text: str, names: Iterable[str]) -> str | None:
     return next((name for name in names if _spelt(name, words)), None)
 
 
-def _spelt(name: str, words: list[str]) -> bool:
+def _spelt(name: str, words: tuple[str, ...]) -> bool:
     wanted = model_words(name)
     runs = (words[start : start + len(wanted)] for start in range(len(words)))
     return wanted in runs or "".join(wanted) in words

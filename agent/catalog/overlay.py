@@ -39,8 +39,8 @@ def lay_over(catalog: dict[str, Any], overlay: YamlFile) -> dict[str, Any]:
         else:
             laid[section] = dict(laid[section])
             for name, entry in (entries or {}).items():
-                if cause := _lay_entry(section, laid[section], name, entry):
-                    faults.append(overlay.complaint((typed, name), cause))
+                if refusal := _lay_entry(section, laid[section], name, entry):
+                    faults.append(overlay.complaint((typed, name), refusal))
     if faults:
         raise InputError(*faults)
     return laid
@@ -57,8 +57,8 @@ def _lay_entry(section: str, entries: dict[str, Any], typed: str, entry: Any) ->
     changes = {plain_key(key): value for key, value in (entry or {}).items() if value is not None}
     if section == "owners" and "path" in changes:
         changes.setdefault("vendor_statement", False)
-    if section == "rules" and changes.keys() & {"verdict", "severity"}:
-        return "an overlay cannot change a rule's verdict or severity"
+    if section == "rules" and changes.keys() & {"verdict", "severity", "decision_names"}:
+        return "an overlay cannot change how a rule is judged, only its words and its owner"
     old = entries.get(name, {"source": _DEFAULT_SOURCES.get(section)})
     if isinstance(changes.get("components"), dict):
         changes["components"] = old.get("components", {}) | changes["components"]

@@ -13,7 +13,7 @@ from sitesweep.inputs.errors import InputError
 
 FORMAT = 1
 OPENING = b"### sitesweep transcript"
-_MARK = re.compile(rb"### (sitesweep transcript|command|stderr|exit|[a-z]+:)(?: (.*))?")
+_MARK = re.compile(rb"### (sitesweep transcript|command|stderr|exit|[a-z_]+:)(?: (.*))?")
 _QUOTE = b"### | "
 
 

@@ -7,6 +7,8 @@ that fails a rule, or is unknown, does not also pass it.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any, TypedDict, Unpack
 
 from sitesweep.catalog.model import Catalog, Severity
@@ -51,6 +53,13 @@ def rule(rule_id: str) -> Callable[[RuleFunction], RuleFunction]:
         return function
 
     return register
+
+
+def all_rules() -> dict[str, RuleFunction]:
+    """Every file of this package is imported, so a new topic needs no entry anywhere."""
+    for module in iter_modules(import_module("sitesweep.rules").__path__, "sitesweep.rules."):
+        import_module(module.name)
+    return RULES
 
 
 def passed(on: Devices, summary: str, *proof: Proof, **details: Unpack[Details]) -> Result:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal
 
 from sitesweep.inventory.endpoint import Endpoint
@@ -11,7 +12,7 @@ from sitesweep.site.kubernetes import Kubernetes
 from sitesweep.site.server import Server
 from sitesweep.site.storage import Cluster
 from sitesweep.site.switch import Switch
-from sitesweep.site.value import Evidence
+from sitesweep.site.value import Evidence, Unread
 
 
 class Peer(StrEnum):
@@ -27,11 +28,14 @@ class Peer(StrEnum):
     """Any other port of a listed server."""
     SWITCH = "switch"
     MANAGEMENT = "management"
-    """Either end is a switch's management port."""
+    """This end is the switch's own management port."""
     STRANGER = "stranger"
     """It names itself over LLDP, and is not in the inventory."""
     UNKNOWN = "unknown"
     """The port is up, and nothing says what is on it."""
+
+
+BACK_END = (Peer.INT_A, Peer.INT_B)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +51,10 @@ class Link:
     """The node, where the peer is a cluster."""
     speed_mbps: int | None = None
     evidence: tuple[Evidence, ...] = ()
+    doubt: Unread | None = None
+    """What we lack to be sure of `kind`."""
+    is_host: bool = False
+    """A stranger that is certainly no switch."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -86,6 +94,19 @@ class Site:
     coverage: list[Coverage] = field(default_factory=list)
     as_of: datetime | None = None
     """The last capture. None for a proposal, and for text with no date."""
+
+    @cached_property
+    def links_by_switch(self) -> dict[str, list[Link]]:
+        """Data links: those of management ports are left out. Ask only once `links` is whole."""
+        by_switch: dict[str, list[Link]] = {switch.name: [] for switch in self.switches}
+        for link in self.links:
+            if link.kind is not Peer.MANAGEMENT:
+                by_switch[link.switch].append(link)
+        return by_switch
+
+    @cached_property
+    def back_end_links(self) -> list[Link]:
+        return [link for link in self.links if link.kind in BACK_END]
 
     @property
     def devices(self) -> list[Device]:

@@ -70,7 +70,8 @@ class Sources:
         problem = telling.problems[0] if telling.problems else None
         reason = f"{telling.line}: {problem.reason if problem else 'its output does not give it'}"
         if problem and problem.kind is Trouble.SUDO_REFUSED:
-            rule = sudoers_line(telling.command, self.visit.user or self.visit.endpoint.user)
+            user = self.visit.user or self.visit.endpoint.user
+            rule = sudoers_line(telling.command, user, telling.values)
             reason += f". This sudoers line would help: {rule}"
         evidence = proof(telling, problem.line if problem and problem.line else 1)
         return Unread(reason, self.name, telling.line, telling.command.needs_root, evidence)

@@ -49,7 +49,7 @@ class Switch(Device):
     observed_roles: dict[Role, tuple[Evidence, ...]] = field(default_factory=dict)
     """What its links prove that it serves."""
     second_hand: bool = False
-    """Not in the inventory: all that we know of it comes from a neighbour."""
+    """We could not read its version, and have it from a neighbour."""
 
     @property
     def roles(self) -> tuple[Role, ...]:

@@ -4,6 +4,8 @@ doca:
   level_2_profiles: doca-all, doca-networking, doca-roce, doca-host-basic
   # Level 1 holds for the three years of an LTS; Level 2 within one yearly cycle.
   level_1_cycles: 3
+  # Their firmware stopped before the oldest release below, so its number places it in no cycle.
+  unplaced_families: connectx-4, connectx-4-lx, connectx-5
   # nv-doca-notes
   horizon_families: connectx-4-lx, connectx-5
   horizon_release: 3.6.0

@@ -71,6 +71,7 @@ rules:
     topic: version pin
     severity: blocker
     verdict: unqualified
+    decision_names: version, pin, role
     fails_when: An SN5600 serves the back end on anything but Cumulus Linux 5.9.1.
     remedy: >-
       Run the pinned release on the back end, or ask the Dell account team to re-qualify through the
@@ -82,6 +83,7 @@ rules:
     topic: version pin
     severity: blocker
     verdict: unqualified
+    decision_names: version, pin, role
     fails_when: One switch has both roles, so no one release can meet both pins.
     remedy: >-
       Add switches, so that each role has its own pair. The only other ways out are re-qualification
@@ -121,13 +123,14 @@ rules:
     fails_when: The cabling shows a fabric or back-end role that is not declared, or the reverse.
     remedy: Correct the inventory, or find out why the cabling differs from the design.
     owner: network-team
-    source: sitesweep
+    source: ours
 
   stack-drift:
     title: Pinned components are on the validated-stack row
     topic: validated stack
     severity: gap
     verdict: unqualified
+    decision_names: version, pin
     fails_when: A component that the row names runs any other version, older or newer.
     remedy: Bring it to the row's version, or record the customer's decision to stay off the row.
     owner: nvidia
@@ -153,7 +156,7 @@ rules:
     remedy: >-
       Look for a PR8 entry in the Lifecycle Log: a card that failed to train does not show in lspci.
     owner: dell-poweredge
-    source: sitesweep
+    source: ours
   bf3-no-memory:
     title: No DPU sits on the levels that cause No Memory Found
     topic: BlueField
@@ -229,6 +232,7 @@ rules:
     topic: Kubernetes
     severity: gap
     verdict: unqualified
+    decision_names: version
     fails_when: The API server's minor version is outside the GPU or Network Operator's range.
     remedy: Move Kubernetes or the operator, so that one minor version lies in both ranges.
     owner: nvidia
@@ -238,6 +242,7 @@ rules:
     topic: Kubernetes
     severity: gap
     verdict: unqualified
+    decision_names: version
     fails_when: The NicClusterPolicy names a driver that this operator release does not ship.
     remedy: Set ofedDriver.version to the release's GA or LTS tag.
     owner: nvidia

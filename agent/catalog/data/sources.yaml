@@ -60,7 +60,7 @@ sources:
     title: "PowerEdge R7725, R770 and XE9780 service manuals: DPU specifications"
     as_of: September 2026
     voice: Dell says
-  sitesweep:
+  ours:
     title: A check of sitesweep's own; no vendor sets it
 
 owners:

@@ -22,6 +22,7 @@ stacks:
     date: 2026-09
     source: nv-stack
     published_components: 10
+    perhaps_pinned: connectx-7
     note: ConnectX-8 is from the B300 and GB300 rows, BlueField-3 from the H200 rows.
     components:
       switch-nos: 5.18.1

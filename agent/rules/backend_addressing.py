@@ -1,0 +1,77 @@
+"""A cluster's internal networks."""
+
+from collections.abc import Iterator
+from ipaddress import ip_network
+from itertools import combinations
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.phrases import listing
+from sitesweep.rules.back_ends import ethernet_clusters
+from sitesweep.rules.rule import Result, failed, first_unread, passed, rule, unknown
+from sitesweep.site.model import Peer, Site
+from sitesweep.site.roles import back_end_links, unlocated
+from sitesweep.site.storage import Cluster
+from sitesweep.site.value import Absent, Unread, value_of
+
+
+@rule("backend-subnets")
+def subnets(site: Site, catalog: Catalog) -> Iterator[Result]:
+    for cluster in ethernet_clusters(site):
+        networks = {"int-a": cluster.int_a, "int-b": cluster.int_b, "failover": cluster.failover}
+        proof = networks.values()
+        nets = [
+            (name, ip_network(subnet, strict=False))
+            for name, value in networks.items()
+            for subnet in value_of(value) or ()
+        ]
+        clashes = [
+            f"{a} ({first}) overlaps {b} ({second})"
+            for (a, first), (b, second) in combinations(nets, 2)
+            if a != b and first.version == second.version and first.overlaps(second)
+        ]
+        if faults := [f"{name} is not IPv4" for name, net in nets if net.version != 4] + clashes:
+            yield failed(cluster, f"{listing(faults)}.", *proof)
+        elif not (unread := first_unread(*proof)):
+            yield passed(cluster, "The internal networks are distinct IPv4 subnets.", *proof)
+        elif cluster.planned:
+            # Addresses are chosen at installation, so a quote without them is not held up.
+            yield unknown(
+                cluster, "The internal subnets are still to be chosen.", unread, severity="note"
+            )
+        else:
+            yield unknown(cluster, "The internal subnets are not known.", unread)
+
+
+@rule("backend-mixed-media")
+def mixed_media(site: Site, catalog: Catalog) -> Iterator[Result]:
+    for cluster in site.clusters:
+        media = [node.medium for node in cluster.nodes]
+        if len({value_of(medium) for medium in media} - {None}) > 1:
+            yield failed(cluster, "The cluster mixes Ethernet and InfiniBand back ends.", *media)
+        elif unread := first_unread(cluster.nodes_unread, *media):
+            yield unknown(cluster, "The nodes' back-end medium is not known.", unread)
+        elif media:
+            yield passed(cluster, "Every node's back end has the same medium.", *media)
+
+
+@rule("backend-redundancy")
+def redundancy(site: Site, catalog: Catalog) -> Iterator[Result]:
+    for cluster in ethernet_clusters(site):
+        yield _redundancy(cluster, site)
+
+
+def _redundancy(cluster: Cluster, site: Site) -> Result:
+    if isinstance(cluster.int_b, Absent):
+        return failed(cluster, "The cluster has no int-b.", cluster.int_b)
+    links = back_end_links(cluster, site)
+    on_a, on_b = ({x.switch for x in links if x.kind is kind} for kind in (Peer.INT_A, Peer.INT_B))
+    both = [switch for switch in site.switches if switch.name in on_a & on_b]
+    if shared := [switch.name for switch in both if switch.count == 1]:
+        proof = (link for link in links if link.switch in shared)
+        return failed(cluster, f"int-a and int-b share {listing(shared)}.", *proof)
+    uncounted = any(switch.count is None for switch in both)
+    because = unlocated(cluster, site) or (None if on_b else first_unread(cluster.int_b))
+    if because or uncounted:
+        because = because or Unread("the proposal gives no count of back-end switches")
+        return unknown(cluster, "Where int-a and int-b are cabled is not known.", because)
+    return passed(cluster, "int-a and int-b are on separate switches.", *links)

@@ -1,0 +1,96 @@
+"""Cards that are missing, or that wait for a power cycle."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.phrases import counted, listing
+from sitesweep.rules.cards import unseen_cards
+from sitesweep.rules.rule import Result, failed, first_unread, passed, rule, unknown
+from sitesweep.site.model import Site
+from sitesweep.site.server import LogEntry, Server
+from sitesweep.site.value import Known, Unread, value_of
+
+_FATAL_PCIE = re.compile(r"fatal.*\b(?:pcie?|bus|slot)\b|\b(?:pcie?|bus)\b.*fatal", re.I)
+_NVIDIA = re.compile(r"bluefield|connectx|mellanox|nvidia|\bdpu\b", re.I)
+
+
+@rule("card-missing")
+def card_missing(site: Site, catalog: Catalog) -> Iterator[Result]:
+    hosts = [s for s in site.servers if s.has_host and not s.planned and s.arm_side is None]
+    counts: defaultdict[str | None, list[int | None]] = defaultdict(list)
+    for server in hosts:
+        counts[value_of(server.model)].append(None if server.cards_unread else _seen(server))
+    for server in hosts:
+        model = value_of(server.model)
+        # A server of unknown model may be one more of this model, with any number of cards.
+        peers = counts[model] + [None] * len(counts[None]) if model else []
+        yield from _missing(server, peers)
+
+
+def _seen(server: Server) -> int:
+    return sum(card.seen_by_host for card in server.cards)
+
+
+def _missing(server: Server, peers: list[int | None]) -> Iterator[Result]:
+    if server.cards_unread:
+        yield unknown(server, "The server's cards are not known.", server.cards_unread)
+        return
+    seen, listed = _seen(server), server.idrac_card_count
+    sees = f"The host sees {counted(seen, 'NVIDIA card')}"
+    proof = [card.evidence for card in server.cards]
+    more = [count for count in peers if count and count > seen]
+    if isinstance(listed, Known) and listed.value > seen:
+        yield failed(server, f"{sees}; its iDRAC lists {listed.value}.", listed, *proof)
+    elif len(more) * 2 > len(peers):
+        summary = f"{sees}; most {value_of(server.model)} here have {min(more)} or more."
+        yield failed(server, summary, server.model, *proof)
+    elif because := first_unread(listed, server.model):
+        yield unknown(server, "How many cards the server should have is not known.", because)
+    elif (len(more) + peers.count(None)) * 2 > len(peers):
+        because = Unread("too few servers of its model were read")
+        yield unknown(server, "How many cards the server should have is not known.", because)
+    elif seen and (isinstance(listed, Known) or len(peers) - peers.count(None) > 1):
+        yield passed(
+            server, "The host sees as many cards as its iDRAC and its peers.", listed, *proof
+        )
+
+
+@rule("power-cycle-pending")
+def power_cycle_pending(site: Site, catalog: Catalog) -> Iterator[Result]:
+    yield from unseen_cards(site)
+    for server in site.servers:
+        fatal = _fatal_pcie_errors(server, catalog)
+        dates = listing((entry.timestamp for entry in fatal), most=5)
+        aside = f" The Lifecycle Log has a fatal PCIe error on {dates}." if fatal else ""
+        logged = [entry.evidence for entry in fatal]
+        for card in (card for card in server.cards if not card.planned):
+            pairs = {"firmware": (card.running, card.flashed), "mode": (card.mode, card.next_mode)}
+            values = [value for pair in pairs.values() for value in pair]
+            waiting = [
+                f"runs {what} {now.value}, with {then.value} waiting"
+                for what, (now, then) in pairs.items()
+                if isinstance(now, Known) and isinstance(then, Known) and now.value != then.value
+            ]
+            if waiting:
+                yield failed(server, f"A card {listing(waiting)}.{aside}", *values, *logged)
+            elif because := first_unread(*values):
+                summary = f"What a card will run after a power cycle is not known.{aside}"
+                yield unknown(server, summary, because, *logged)
+            else:
+                yield passed(
+                    server, f"No card waits for a power cycle.{aside}", card.flashed, *logged
+                )
+
+
+def _fatal_pcie_errors(server: Server, catalog: Catalog) -> list[LogEntry]:
+    return [
+        entry
+        for entry in value_of(server.log) or ()
+        if _FATAL_PCIE.search(entry.message)
+        or (
+            entry.message_id in catalog.bluefield.fatal_pcie_messages
+            and _NVIDIA.search(entry.message)
+        )
+    ]

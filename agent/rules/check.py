@@ -1,0 +1,58 @@
+"""The same rules on a quote, or on a planned change to a swept site."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sitesweep.evidence.bundle import Bundle
+from sitesweep.inputs.errors import InputError
+from sitesweep.rules.assessment import Assessment, Finding, Outcome, Turn
+from sitesweep.rules.judge import Standard, bundle_notices
+from sitesweep.site.build import build_site
+from sitesweep.site.model import Site
+from sitesweep.site.proposal.apply import ProposalFile
+
+
+def check_proposal(
+    path: Path,
+    on: Bundle | None = None,
+    stack: str | None = None,
+    overlays: Sequence[Path] = (),
+    decisions: Path | None = None,
+) -> Assessment:
+    """`stack` outranks the row that the proposal names."""
+    planned = ProposalFile.load(path)
+    standard = Standard.load(stack, overlays, decisions)
+    if stack is None and planned.proposal.stack:
+        try:
+            standard = standard.with_stack(planned.proposal.stack)
+        except InputError as error:
+            raise InputError(planned.file.complaint(("stack",), str(error))) from None
+    today = build_site(on.visits(), standard.catalog) if on else Site()
+    before = standard.assess(today).findings if on else []
+    site = planned.laid_on(today, standard.catalog)
+    standard.decisions.require_devices(device.name for device in site.devices)
+    assessment = standard.assess(site)
+    if on:
+        assessment.turns = list(_turns(before, assessment.findings))
+        assessment.notices[:0] = bundle_notices(on)
+    return assessment
+
+
+def _turns(before: list[Finding], after: list[Finding]) -> Iterator[Turn]:
+    # Within a rule the worst outcome comes first, so reversed it wins.
+    was = {(f.rule, device): f.outcome for f in reversed(before) for device in f.devices}
+    stood = {(f.rule, device, f.summary) for f in before if not f.accepted for device in f.devices}
+    for finding in after:
+        by_outcome: dict[Outcome | None, list[str]] = {}
+        for device in finding.devices:
+            earlier = was.get((finding.rule, device))
+            is_news = finding.outcome != (earlier or "pass") or (
+                finding.outcome == "fail"
+                and not finding.accepted
+                and (finding.rule, device, finding.summary) not in stood
+            )
+            if is_news:
+                by_outcome.setdefault(earlier, []).append(device)
+        for earlier, devices in by_outcome.items():
+            yield Turn(earlier, replace(finding, devices=tuple(devices)))

@@ -1,0 +1,115 @@
+"""One line of the version table: a value against its pin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.phrases import listing
+from sitesweep.parsers.versions import Doca, Version
+from sitesweep.rules.assessment import GAPS, Status, VersionRow
+from sitesweep.site.device import Device
+from sitesweep.site.value import Absent, Basis, Known, Unread, Value
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    versions: Sequence[Version]
+    """Several where we cannot tell which governs."""
+    source: str
+    owner: str
+
+    def __str__(self) -> str:
+        return listing(self.versions, joint="or")
+
+
+@dataclass(slots=True)
+class Comparison:
+    device: Device
+    component: str
+    value: Value[Any]
+    pin: Pin | None
+    status: Status
+    reason: str | None = None
+    instance: str | None = None
+    doubt: Unread | None = None
+    """What we lack to hold it to its pin for certain."""
+
+    def row(self, catalog: Catalog) -> VersionRow:
+        known = self.value if isinstance(self.value, Known) else None
+        owner = self.pin.owner if self.pin and self.status in GAPS else None
+        notes = [self.reason, *_caveats(known)] if known else [self.reason]
+        return VersionRow(
+            device=self.device.name,
+            component=self.component,
+            instance=self.instance,
+            found=str(known.value) if known else None,
+            expected=str(self.pin) if self.pin else None,
+            status=self.status,
+            reason="; ".join(filter(None, notes)) or None,
+            source=self.pin.source if self.pin else None,
+            evidence=self.value.evidence
+            + tuple(e for k in _disagreeing(known) for e in k.evidence),
+            owner=catalog.owners[owner].path if owner else None,
+            owner_id=owner,
+            basis=known.basis.value if known else None,
+        )
+
+
+def stack_pin(catalog: Catalog, component: str, owner: str, gpu: str | None = None) -> Pin | None:
+    row = catalog.stack()
+    versions = row.pins(component, gpu)
+    return Pin(versions, row.source, owner) if versions else None
+
+
+def compare(
+    device: Device,
+    component: str,
+    value: Value[Any],
+    pin: Pin | None,
+    instance: str | None = None,
+    note: str | None = None,
+) -> Comparison:
+    """`note` is the reason given for a value that was read."""
+    made = Comparison(device, component, value, pin, "unpinned", note, instance)
+    if isinstance(value, Unread):
+        made.status, made.reason, made.doubt = "unreadable", value.reason, value
+    elif isinstance(value, Absent):
+        made.status, made.reason = "absent", value.reason
+    elif pin:
+        statuses = {_status(value.value, version) for version in pin.versions}
+        if len(statuses) > 1:
+            return undecided(
+                made,
+                "the row's pin differs by GPU platform, and this host's is not known",
+            )
+        (made.status,) = statuses
+    return made
+
+
+def undecided(comparison: Comparison, reason: str, doubt: Unread | None = None) -> Comparison:
+    return replace(comparison, status="undecided", reason=reason, doubt=doubt or Unread(reason))
+
+
+def _status(found: object, pinned: Version) -> Status:
+    version = found if isinstance(found, Version) else Version.parse(str(found))
+    if version is None:
+        return "differs"
+    if isinstance(pinned, Doca) and not (
+        isinstance(version, Doca) and version.has_build and pinned.has_build
+    ):
+        version, pinned = version.release if isinstance(version, Doca) else version, pinned.release
+    if version == pinned:
+        return "match"
+    return "older" if version < pinned else "newer"
+
+
+def _disagreeing(known: Known[Any] | None) -> tuple[Known[Any], ...]:
+    return known.disagreeing if known and known.others else ()
+
+
+def _caveats(known: Known[Any]) -> list[str]:
+    caveats = [f"{other.source} says {other.value}" for other in _disagreeing(known)]
+    if known.basis is Basis.NEIGHBOUR:
+        caveats.insert(0, f"second-hand, from {known.source}")
+    return caveats

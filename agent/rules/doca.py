@@ -1,0 +1,125 @@
+"""How far DOCA-Host may stand from the cards' firmware, and how long it will support them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sitesweep.catalog.model import Catalog, DocaRelease
+from sitesweep.inputs.phrases import listing
+from sitesweep.parsers.versions import Version
+from sitesweep.rules.cards import unseen_cards
+from sitesweep.rules.rule import Result, failed, first_unread, not_confirmed, passed, rule, unknown
+from sitesweep.site.model import Site
+from sitesweep.site.server import Card, Mode, Server
+from sitesweep.site.value import NOT_STATED, Absent, Known, Unread, Value, value_of
+
+
+@rule("doca-cycle")
+def doca_cycle(site: Site, catalog: Catalog) -> Iterator[Result]:
+    yield from unseen_cards(site)
+    for server in site.servers:
+        cards = [card for card in server.cards if card.family not in catalog.doca.unplaced_families]
+        if cards and server.has_host and server.doca is not NOT_STATED:
+            yield from _host_against_cards(server, cards, catalog)
+
+
+def _host_against_cards(server: Server, cards: list[Card], catalog: Catalog) -> Iterator[Result]:
+    driver = value_of(server.driver)
+    host: Value[Any] = server.doca if server.driver is NOT_STATED else server.driver
+    if isinstance(host, Unread):
+        yield unknown(server, "The host's DOCA release is not known.", host)
+        return
+    if isinstance(host, Absent) or (driver and driver.ofed is None):
+        return
+    if driver and driver.ofed:
+        name, found = f"driver {driver.ofed}", catalog.doca_release(ofed_train=driver.ofed.train)
+        release = found[1] if found else None
+    else:
+        name, release = f"DOCA-Host {host.value}", _release_of(host.value, catalog)
+    if release is None:
+        yield not_confirmed(server, f"Which DOCA cycle {name} belongs to is not confirmed.", host)
+        return
+    for card in cards:
+        yield _layer(server, host, name, release, "firmware", card.running, catalog)
+        may_be_dpu = value_of(card.mode) is Mode.DPU or isinstance(card.mode, Unread)
+        if may_be_dpu and card.bfb is not NOT_STATED:
+            yield _layer(server, host, name, release, "BFB", card.bfb, catalog)
+
+
+def _release_of(version: Version, catalog: Catalog) -> DocaRelease | None:
+    return catalog.doca_releases.get(f"{version.major}.{version.minor}")
+
+
+def _layer(
+    server: Server,
+    host: Known[Any],
+    name: str,
+    release: DocaRelease,
+    layer: str,
+    value: Value[Version],
+    catalog: Catalog,
+) -> Result:
+    if not isinstance(value, Known):
+        return unknown(server, f"A card's {layer} is not known.", value)
+    least, most = _cycles_apart(release, layer, value.value, catalog)
+    pair = f"{name[0].upper()}{name[1:]} and {layer} {value.value}"
+    if most == 0:
+        return passed(server, "DOCA-Host is in one yearly cycle with the cards.", host, value)
+    # A driver with no DOCA package is DOCA-OFED, from a container or on its own.
+    level_1 = catalog.doca.level_1_profiles[0]
+    profile = level_1 if isinstance(server.doca, Absent) else value_of(server.doca_profile)
+    if profile is None:
+        because = first_unread(server.doca_profile, server.doca) or Unread(
+            "no profile package is installed"
+        )
+        return unknown(
+            server,
+            f"{pair} may be cycles apart, and the DOCA profile is not known.",
+            because,
+            value,
+        )
+    level = 1 if profile in catalog.doca.level_1_profiles else 2
+    allowed = catalog.doca.level_1_cycles if level == 1 else 1
+    proof = host, value, server.doca_profile
+    if level == 2 and profile not in catalog.doca.level_2_profiles:
+        return not_confirmed(
+            server, f"The level of the profile {profile} is not confirmed.", *proof
+        )
+    if least >= allowed:
+        return failed(
+            server, f"{pair} are further apart than {profile} allows at Level {level}.", *proof
+        )
+    if most is None:
+        return not_confirmed(
+            server, f"Which DOCA cycle {layer} {value.value} belongs to is not confirmed.", *proof
+        )
+    return passed(server, f"DOCA-Host is within what Level {level} allows of the cards.", *proof)
+
+
+def _cycles_apart(
+    host: DocaRelease, layer: str, version: Version, catalog: Catalog
+) -> tuple[int, int | None]:
+    """At least and at most. What is older than our table is at least a cycle before it."""
+    name, oldest = min(catalog.doca_releases.items(), key=lambda item: item[1].firmware_minor)
+    if layer == "BFB":
+        release, is_older = _release_of(version, catalog), version < Version(name)
+    else:
+        found = catalog.doca_release(firmware_minor=version.minor)
+        release, is_older = found[1] if found else None, version.minor < oldest.firmware_minor
+    if release:
+        return abs(host.cycle - release.cycle), abs(host.cycle - release.cycle)
+    return (host.cycle - oldest.cycle + 1 if is_older else 0), None
+
+
+@rule("doca-horizon")
+def doca_horizon(site: Site, catalog: Catalog) -> Iterator[Result]:
+    policy = catalog.doca
+    yield from unseen_cards(site)
+    for server in site.servers:
+        if old := [card for card in server.cards if card.family in policy.horizon_families]:
+            families = listing(card.family for card in old)
+            summary = f"DOCA {policy.horizon_release} is the last release for its {families} cards."
+            yield failed(server, summary, *(card.evidence for card in old))
+        elif server.cards:
+            yield passed(
+                server, "No card is near the end of DOCA's support.", server.cards[0].evidence
+            )

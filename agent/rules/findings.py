@@ -1,0 +1,98 @@
+"""Rules' results as findings: with the catalog's words, like results as one, in report order."""
+
+from collections.abc import Iterable
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.phrases import listing
+from sitesweep.rules.assessment import Acceptance, Finding
+from sitesweep.rules.rule import Proof, Result
+from sitesweep.site.model import Link, Site
+from sitesweep.site.value import Evidence
+
+_ORDER = {"fail": 0, "unknown": 1, "pass": 2}
+_MOST_NAMED = 3
+
+Accepted = tuple[Result, Acceptance | None]
+
+
+def findings_of(
+    rule_id: str, results: Iterable[Accepted], site: Site, catalog: Catalog
+) -> list[Finding]:
+    results = list(results)
+    not_passing = {d for result, _ in results if result.outcome != "pass" for d in result.devices}
+    groups: dict[object, list[Result]] = {}
+    decisions: dict[object, Acceptance | None] = {}
+    for result, accepted in results:
+        if result.outcome == "pass" and not not_passing.isdisjoint(result.devices):
+            continue
+        key = (result.outcome, result.summary, accepted, *result.details.items(), _cause(result))
+        groups.setdefault(key, []).append(result)
+        decisions[key] = accepted
+    made = [_finding(rule_id, like, decisions[key], site, catalog) for key, like in groups.items()]
+    return sorted(made, key=lambda finding: _ORDER[finding.outcome])
+
+
+def _cause(result: Result) -> object:
+    """Unknowns are alike when one tool fails in one way, whichever card it was asked about."""
+    because = result.because
+    if because is None:
+        return None
+    tool = (because.command or "").partition(" ")[0]
+    return tool, because.reason.removeprefix(because.command or ""), result.devices[0].owner
+
+
+def _finding(
+    rule_id: str, like: list[Result], accepted: Acceptance | None, site: Site, catalog: Catalog
+) -> Finding:
+    entry, first = catalog.rules[rule_id], like[0]
+    devices = list(dict.fromkeys(device for result in like for device in result.devices))
+    owner = first.details.get("owner", entry.owner)
+    if owner == "dell-storage" and all(d.planned for d in site.clusters or devices):
+        owner = "dell-storage-quote"
+    source = first.details.get("source", entry.source)
+    is_failure = first.outcome == "fail"
+    is_unconfirmed = first.outcome == "unknown" and first.because is None
+    proof = [item for result in like for item in result.proof]
+    if is_unconfirmed:
+        remedy = f"Ask {catalog.owners[owner].path}."
+    else:
+        remedy = entry.remedy if is_failure else _what_would_settle(like, site)
+    return Finding(
+        rule=rule_id,
+        outcome=first.outcome,
+        severity=first.details.get("severity", entry.severity),
+        verdict=entry.verdict if is_failure else None,
+        topic=entry.topic,
+        devices=tuple(device.name for device in devices),
+        summary=first.summary,
+        remedy=first.details.get("remedy", remedy) or None,
+        owner=catalog.owners[owner].path,
+        owner_id=owner,
+        source=source,
+        voice="not confirmed" if is_unconfirmed else catalog.sources[source].voice,
+        accepted=accepted,
+        evidence=tuple(dict.fromkeys(e for item in proof for e in _evidence(item))),
+        links=tuple(item for item in proof if isinstance(item, Link))
+        if first.outcome != "pass"
+        else (),
+    )
+
+
+def _evidence(proof: Proof) -> tuple[Evidence, ...]:
+    return proof if isinstance(proof, tuple) else proof.evidence
+
+
+def _what_would_settle(like: list[Result], site: Site) -> str:
+    """Which command on which device, and who may run it."""
+    lacks = [result.because for result in like if result.because]
+    if not lacks:
+        return ""
+    first = lacks[0]
+    if not (first.command and first.device):
+        return f"Someone must find out: {first.reason}."
+    owner = next((c.endpoint.owner for c in site.coverage if c.endpoint.name == first.device), None)
+    who = owner or "whoever holds a login"
+    where = listing((lack.device for lack in lacks), _MOST_NAMED)
+    as_root = " as root" if first.needs_root else ""
+    why = first.reason.removeprefix(f"{first.command}: ")
+    return f"Have {who} run `{first.command}`{as_root} on {where}. We could not: {why}"

@@ -1,0 +1,127 @@
+"""Who a MAC, a name or an address belongs to, among the devices of a Site."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.inventory.endpoint import Role
+from sitesweep.parsers.network import Neighbour
+from sitesweep.site.device import Device
+from sitesweep.site.model import Peer, Site
+from sitesweep.site.server import Server
+from sitesweep.site.storage import Cluster
+from sitesweep.site.value import Evidence, Unread, value_of
+
+# Devices leave the factory with these, so they name nobody.
+_DEFAULT_NAMES = frozenset({"cumulus", "sonic", "os10", "dell", "dellemc", "localhost", "ubuntu"})
+
+
+@dataclass(frozen=True, slots=True)
+class FarEnd:
+    device: Device
+    kind: Peer
+    port: str | None = None
+    node: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+    doubt: Unread | None = None
+
+
+class Directory:
+    def __init__(self, site: Site, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._by_mac: dict[str, FarEnd] = {}
+        self._by_word: defaultdict[str, dict[Device, FarEnd]] = defaultdict(dict)
+        for switch in site.switches:
+            end = FarEnd(switch, Peer.SWITCH)
+            self._by_mac |= dict.fromkeys(switch.macs, end)
+            self._answers_to(end, switch.name, switch.hostname, switch.host)
+        for server in site.servers:
+            self._add_server(server)
+        for cluster in site.clusters:
+            self._add_cluster(cluster)
+
+    def by_mac(self, mac: str | None) -> FarEnd | None:
+        return self._by_mac.get(mac) if mac else None
+
+    def by_word(self, word: str | None) -> FarEnd | None:
+        """By name or address, where only one device answers to it."""
+        ends = self._by_word.get(_short(word), {}) if word else {}
+        return next(iter(ends.values())) if len(ends) == 1 else None
+
+    def of_neighbour(self, neighbour: Neighbour) -> FarEnd | None:
+        """By port MAC first: a NIC often sends no name, and its chassis MAC is another port's."""
+        if end := self.by_mac(neighbour.port_mac):
+            return end
+        end = self.by_mac(neighbour.chassis_mac)
+        end = end or self.by_word(neighbour.address) or self.by_word(neighbour.name)
+        if end is None or end.kind is Peer.SWITCH:
+            return end
+        if isinstance(end.device, Cluster):
+            return _node_of_unknown_network(end.device, end.node)
+        assert isinstance(end.device, Server)
+        for card in end.device.cards if not neighbour.port_mac else ():
+            for port in card.ports:
+                if port.name == neighbour.remote_port:
+                    return self.card_end(end.device, port.name, card.evidence)
+        return _other_port(end.device)
+
+    def card_end(self, server: Server, port: str, evidence: tuple[Evidence, ...]) -> FarEnd:
+        """A ConnectX or BlueField port, which is on the fabric if its host has GPUs."""
+        if self._has_gpus(server):
+            return FarEnd(server, Peer.FABRIC, port, evidence=evidence)
+        doubt = server.gpus if isinstance(server.gpus, Unread) else None
+        return FarEnd(server, Peer.SERVER, port, evidence=evidence, doubt=doubt)
+
+    def _has_gpus(self, server: Server) -> bool:
+        if value_of(server.gpus) or Role.AI_FABRIC in server.declared_roles:
+            return True
+        model = self._catalog.server_in(value_of(server.model) or "")
+        return bool(model and self._catalog.servers[model].gpus)
+
+    def _add_server(self, server: Server) -> None:
+        other = _other_port(server)
+        self._by_mac |= dict.fromkeys(server.macs, other)
+        self._answers_to(other, server.name, server.hostname, server.host, server.idrac_name)
+        for card in server.cards:
+            for port in card.ports:
+                if port.mac:
+                    end = self.card_end(server, port.name, port.mac.evidence)
+                    self._by_mac[port.mac.value] = end
+
+    def _add_cluster(self, cluster: Cluster) -> None:
+        self._answers_to(_node_of_unknown_network(cluster, None), cluster.name)
+        for node in cluster.nodes:
+            vague = _node_of_unknown_network(cluster, node.name)
+            self._answers_to(vague, node.name)
+            for port in node.ports:
+                kind, doubt = (
+                    (Peer(port.network), None) if port.network else (vague.kind, vague.doubt)
+                )
+                end = FarEnd(cluster, kind, port.name, node.name, port.mac.evidence, doubt)
+                self._by_mac[port.mac.value] = end
+
+    def _answers_to(self, end: FarEnd, *words: str | None) -> None:
+        for word in filter(None, words):
+            if _short(word) not in _DEFAULT_NAMES:
+                self._by_word[_short(word)].setdefault(end.device, end)
+
+
+def _other_port(server: Server) -> FarEnd:
+    """A port that we cannot put on an NVIDIA card, which proves little while cards are unread."""
+    unread = server.cards_unread or next(
+        (c.ports_unread for c in server.cards if c.ports_unread), None
+    )
+    return FarEnd(server, Peer.SERVER, doubt=unread)
+
+
+def _node_of_unknown_network(cluster: Cluster, node: str | None) -> FarEnd:
+    doubt = cluster.ports_unread or Unread(
+        "a PowerScale node is on it, by a port that we cannot name"
+    )
+    return FarEnd(cluster, Peer.UNKNOWN, node=node, doubt=doubt)
+
+
+def _short(word: str) -> str:
+    """A name without its domain; an address whole."""
+    word = word.casefold()
+    return word if word.replace(".", "").isdigit() else word.partition(".")[0]

@@ -1,0 +1,81 @@
+"""A proposal's PowerScale clusters, and the links that they imply."""
+
+import re
+from collections.abc import Iterator
+
+from sitesweep.inputs.phrases import listing
+from sitesweep.site.model import Link, Peer
+from sitesweep.site.proposal.form import INFINIBAND, NONE, ClusterLine, NodeLine
+from sitesweep.site.proposal.stated import asked, stated
+from sitesweep.site.storage import Cluster, Medium, Node
+from sitesweep.site.switch import Switch
+from sitesweep.site.value import Absent, Unread, Value, value_of
+
+
+def new_cluster(line: ClusterLine) -> Cluster:
+    return Cluster(
+        name=line.name,
+        platform="onefs",
+        planned=True,
+        nodes_unread=None if line.nodes else Unread("the proposal gives no `nodes`"),
+        int_a=asked(None, "int_a"),
+        int_b=asked(None, "int_b"),
+        failover=asked(None, "failover"),
+    )
+
+
+def change_cluster(cluster: Cluster, line: ClusterLine) -> list[Node]:
+    """Adds the line's nodes, and returns them."""
+    first = len(cluster.nodes) + 1
+    added = [_node(f"{cluster.name}-new-{n}", node) for n, node in enumerate(line.nodes, first)]
+    cluster.nodes += added
+    for key in ("int_a", "int_b", "failover"):
+        if subnet := getattr(line, key):
+            setattr(
+                cluster,
+                key,
+                Absent("the proposal has none") if subnet == NONE else stated((subnet,)),
+            )
+    if cluster.planned and (models := [name for node in added if (name := value_of(node.model))]):
+        cluster.model = stated(listing(models))
+    return added
+
+
+def cluster_links(
+    cluster: Cluster, nodes: list[Node], back: list[Switch], front: list[Switch]
+) -> Iterator[Link]:
+    """int-a goes to the first half of the back-end switches and int-b to the second."""
+    half = (len(back) + 1) // 2
+    on_b = [] if isinstance(cluster.int_b, Absent) else back[half:] or back
+    for node in nodes:
+        ends = {Peer.FRONT_END: front}
+        if value_of(node.medium) != INFINIBAND:
+            ends |= {Peer.INT_A: back[:half], Peer.INT_B: on_b}
+        for kind, switches in ends.items():
+            for switch in switches:
+                yield Link(
+                    switch=switch.name, port="", kind=kind, peer=cluster.name, node=node.name
+                )
+
+
+def _node(name: str, line: NodeLine) -> Node:
+    medium: Medium = "infiniband" if line.back_end == INFINIBAND else "ethernet"
+    return Node(
+        name=name,
+        planned=True,
+        count=line.count,
+        model=asked(line.model and _model(line.model), "model"),
+        front_end_gbe=_speed(line.front_end, "front_end"),
+        back_end_gbe=_speed(line.back_end, "back_end"),
+        medium=asked(medium if line.back_end else None, "back_end"),
+    )
+
+
+def _speed(speed: int | str | None, key: str) -> Value[int]:
+    return Absent("InfiniBand") if isinstance(speed, str) else asked(speed, key)
+
+
+def _model(typed: str) -> str:
+    """`Dell PowerScale f710` is an F710."""
+    match = re.search(r"\b([A-Z]{1,2})[ -]?(\d{2,4})\b", typed.upper())
+    return match[1] + match[2] if match else typed

@@ -1,0 +1,56 @@
+"""A proposal's switches."""
+
+import re
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.parsers.versions import Version
+from sitesweep.site.proposal.form import SwitchLine
+from sitesweep.site.proposal.stated import Refusal, asked, restate
+from sitesweep.site.switch import CUMULUS, Switch
+from sitesweep.site.value import value_of
+
+_PRODUCTS = {
+    "cumulus": CUMULUS,
+    "enterprise sonic": "Enterprise SONiC",
+    "dell sonic": "Enterprise SONiC",
+    "sonic": "SONiC",
+    "os10": "OS10",
+    "os9": "OS9",
+    "eos": "EOS",
+}
+
+
+def new_switch(line: SwitchLine) -> Switch:
+    return Switch(
+        name=line.name,
+        platform="switch",
+        planned=True,
+        count=line.count,
+        model=asked(None, "model"),
+        product=asked(None, "nos"),
+        version=asked(None, "nos"),
+    )
+
+
+def change_switch(switch: Switch, line: SwitchLine, catalog: Catalog) -> None:
+    restate(switch, model=line.model)
+    switch.declared_roles = tuple(dict.fromkeys((*switch.declared_roles, *line.roles)))
+    switch.sold_by = line.sold_by or switch.sold_by
+    model = value_of(switch.model)
+    product, version = _nos(line.nos) if line.nos else (None, None)
+    if product is None and (line.model or value_of(switch.product) is None):
+        product = CUMULUS if model is None or catalog.is_spectrum(model) else "another NOS"
+    if product == CUMULUS and switch.planned:
+        switch.platform = "cumulus"
+    if version and (product or value_of(switch.product)) == CUMULUS and not Version.parse(version):
+        raise Refusal(f"nos: '{line.nos}' is not a version like {Version.example}", "nos")
+    restate(switch, product=product if version or model else None, version=version)
+
+
+def _nos(text: str) -> tuple[str | None, str]:
+    """`5.18.1`, or with its product: `Cumulus Linux 5.18.1`, `OS10 10.5.6.4`."""
+    product = next((name for word, name in _PRODUCTS.items() if word in text.casefold()), None)
+    version = text.split()[-1].removeprefix("v")
+    if not re.match(r"\d", version):
+        raise Refusal(f"nos: '{text}' is not a version like {Version.example}", "nos")
+    return product, version
