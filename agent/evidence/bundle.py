@@ -13,7 +13,7 @@ from sitesweep.evidence.journal import Contact, Entry, Record, read_journal
 from sitesweep.evidence.layout import EVIDENCE, JOURNAL, MANIFEST, SUMS
 from sitesweep.evidence.manifest import read_manifest
 from sitesweep.evidence.reading import contenders, reading_of
-from sitesweep.evidence.store import Store, Unreadable, open_store
+from sitesweep.evidence.store import Damaged, Store, open_store
 from sitesweep.evidence.visit import Visit
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
@@ -71,7 +71,7 @@ class Bundle:
         try:
             stdout = self.read(record.file) if record.file else b""
             stderr = self.read(record.stderr_file) if record.stderr_file else b""
-        except Unreadable:
+        except Damaged:
             stdout = stderr = b""
             outcome, reason = Outcome.DROPPED, "its evidence file is missing or damaged"
         return Capture(
@@ -90,6 +90,17 @@ class Bundle:
     def integrity(self) -> list[Mismatch]:
         """The files that fail their checksums; none where unsealed. Quicker after `visits`."""
         return mismatches(self.store, self._digests) if self.sealed else []
+
+    def refuse_altered(self) -> None:
+        """Before its evidence goes under a new seal, which would hide the damage."""
+        if altered := [str(m) for m in self.integrity() if m.kind != "added"]:
+            raise InputError(
+                f"{self.path}: fails its checksums, and a new seal would hide that "
+                f"({', '.join(altered[:3])}); `sitesweep verify` lists every file"
+            )
+
+    def records_of(self, device: str) -> list[Record]:
+        return [entry for entry in self.entries[device] if isinstance(entry, Record)]
 
     def visits(self) -> list[Visit]:
         return [self.visit(endpoint) for endpoint in self.manifest.inventory]
@@ -129,7 +140,7 @@ class Bundle:
         return contact
 
     def _contenders(self, contact: Contact) -> list[list[Record]]:
-        records = (entry for entry in self.entries[contact.device] if isinstance(entry, Record))
+        records = self.records_of(contact.device)
         return contenders(record for record in records if record.platform == contact.platform)
 
     def _best_reading(self, records: list[Record]) -> Reading | None:
@@ -145,10 +156,10 @@ class Bundle:
     def _refuse_stray(self, entry: Entry) -> None:
         if entry.device not in self.entries:
             cause = f"names the device '{entry.device[:80]}', which {MANIFEST} does not list"
-            raise InputError(f"{self.path}: {JOURNAL} is damaged: it {cause}")
+            raise Damaged(f"{self.path}: {JOURNAL} is damaged: it {cause}")
         if entry.platform != AUTO and entry.platform not in NAMES:
             cause = f"names the platform '{entry.platform[:80]}', which this sitesweep lacks"
-            raise InputError(f"{self.path}: {JOURNAL} {cause}")
+            raise Damaged(f"{self.path}: {JOURNAL} {cause}")
 
 
 def awaited(endpoint: Endpoint) -> str:

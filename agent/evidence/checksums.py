@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Literal
 
 from sitesweep.evidence.layout import SIGNATURE, SUMS, stays_inside
-from sitesweep.evidence.store import Store, Unreadable
+from sitesweep.evidence.store import Damaged, Store
 from sitesweep.inputs.errors import InputError
 
 _LINE = re.compile(r"([0-9a-f]{64})  (.+)")
@@ -47,7 +47,7 @@ def mismatches(store: Store, known: Mapping[str, bytes] | None = None) -> list[M
     """How a sealed bundle differs from its checksums. `known` spares reading a file twice."""
     try:
         listed, well_formed = read_sums(store)
-    except Unreadable:
+    except Damaged:
         return [Mismatch(SUMS, "changed")]
     found = [] if well_formed else [Mismatch(SUMS, "changed")]
     found += [Mismatch(name, "added") for name in covered(store) if name not in listed]
@@ -62,5 +62,5 @@ def mismatches(store: Store, known: Mapping[str, bytes] | None = None) -> list[M
 def _digest(store: Store, name: str) -> bytes:
     try:
         return sha256(store.read(name)).digest()
-    except Unreadable:
+    except Damaged:
         return b""

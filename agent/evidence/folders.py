@@ -23,10 +23,10 @@ def new_folder(path: Path | None, prefix: str = "sitesweep") -> Path:
 
 
 @contextmanager
-def all_or_nothing(path: Path) -> Iterator[Path]:
+def all_or_nothing(path: Path | None, prefix: str = "sitesweep") -> Iterator[Path]:
     """A new folder, which goes again, with its zip, if the work on it fails."""
-    existed = path.exists()
-    folder = new_folder(path)
+    existed = path is not None and path.exists()
+    folder = new_folder(path, prefix)
     try:
         yield folder
     except BaseException:
@@ -46,6 +46,13 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def refuse_inside(output: Path | None, *bundles: Path) -> None:
+    """Files written into a bundle's folder would make it fail `verify`."""
+    for bundle in bundles:
+        if (output or Path()).resolve().is_relative_to(bundle.resolve()):
+            raise InputError(f"{output or '.'}: lies inside {bundle}; choose another place with -o")
 
 
 def zip_beside(folder: Path) -> Path:

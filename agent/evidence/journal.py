@@ -14,6 +14,7 @@ from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 from sitesweep.collectors.capture import Origin, Outcome
 from sitesweep.evidence.layout import EVIDENCE, JOURNAL, stays_inside
 from sitesweep.evidence.manifest import first_fault
+from sitesweep.evidence.store import Damaged
 from sitesweep.inputs.errors import InputError
 
 MOST_ENTRIES = 1_000_000
@@ -89,10 +90,20 @@ def read_journal(data: bytes, bundle: str) -> Iterator[Entry]:
         if not line.endswith(b"\n") or line.isspace():
             continue
         try:
-            yield _entry(line)
+            entry = _entry(line)
         except ValueError as error:
             cause = first_fault(error) if isinstance(error, ValidationError) else error
-            raise InputError(f"{bundle}: {JOURNAL}, line {number} is damaged: {cause}") from None
+            raise Damaged(f"{bundle}: {JOURNAL}, line {number} is damaged: {cause}") from None
+        for file in entry.files if isinstance(entry, Record) else ():
+            _refuse_path(file, f"{bundle}: {JOURNAL}, line {number}")
+        yield entry
+
+
+def _refuse_path(file: str, place: str) -> None:
+    if not stays_inside(file):
+        raise InputError(f"{place}: the path '{file[:200]}' leaves the bundle's folder")
+    if not file.startswith(f"{EVIDENCE}/"):
+        raise Damaged(f"{place} is damaged: '{file[:200]}' is not in {EVIDENCE}/")
 
 
 def _entry(line: bytes) -> Entry:
@@ -102,9 +113,6 @@ def _entry(line: bytes) -> Entry:
     entry.device, entry.platform = intern(entry.device), intern(entry.platform)
     if isinstance(entry, Record):
         entry.line = intern(entry.line)
-        for file in entry.files:
-            if not (file.startswith(f"{EVIDENCE}/") and stays_inside(file)):
-                raise ValueError(f"the path '{file[:200]}' leaves the evidence folder")
     return entry
 
 

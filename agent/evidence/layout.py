@@ -9,6 +9,8 @@ REPORT = "report.json"
 SUMS = "SHA256SUMS"
 SIGNATURE = "SHA256SUMS.sig"
 EVIDENCE = "evidence"
+NAMESPACE = "sitesweep"
+"""Of the signature: one made for another purpose is no signature of a bundle."""
 
 _LONGEST_DEVICE = 48
 _LONGEST_COMMAND = 64

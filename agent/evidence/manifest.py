@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from sitesweep.evidence.layout import MANIFEST
+from sitesweep.evidence.store import Damaged
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
 
@@ -53,10 +54,10 @@ def read_manifest(data: bytes, bundle: str) -> Manifest:
     try:
         fields = json.loads(data)
     except (ValueError, RecursionError):
-        raise InputError(f"{bundle}: {MANIFEST} is damaged: it is not JSON") from None
+        raise Damaged(f"{bundle}: {MANIFEST} is damaged: it is not JSON") from None
     found = fields.get("format") if isinstance(fields, dict) else None
     if type(found) is not int or found < 1:
-        raise InputError(f"{bundle}: not a sitesweep bundle: {MANIFEST} gives no format")
+        raise Damaged(f"{bundle}: not a sitesweep bundle: {MANIFEST} gives no format")
     if found > FORMAT:
         raise InputError(
             f"{bundle}: has format {found}, which is newer than this sitesweep reads ({FORMAT}); "
@@ -65,9 +66,9 @@ def read_manifest(data: bytes, bundle: str) -> Manifest:
     try:
         manifest = Manifest.model_validate(fields)
     except ValidationError as error:
-        raise InputError(f"{bundle}: {MANIFEST} is damaged: {first_fault(error)}") from None
+        raise Damaged(f"{bundle}: {MANIFEST} is damaged: {first_fault(error)}") from None
     if len({endpoint.name for endpoint in manifest.inventory}) < len(manifest.inventory):
-        raise InputError(f"{bundle}: {MANIFEST} is damaged: it lists a device twice")
+        raise Damaged(f"{bundle}: {MANIFEST} is damaged: it lists a device twice")
     return manifest
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from sitesweep.evidence.layout import MANIFEST, stays_inside
+from sitesweep.evidence.layout import JOURNAL, MANIFEST, stays_inside
 from sitesweep.inputs.errors import InputError
 
 MOST_FILES = 1_000_000
@@ -21,8 +21,8 @@ _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 """What a file manager leaves in a folder that it has shown."""
 
 
-class Unreadable(InputError):
-    """One file of a bundle is missing or damaged."""
+class Damaged(InputError):
+    """A file of a bundle is missing or corrupt: to `verify` a mismatch, and no refusal."""
 
 
 class Store(Protocol):
@@ -43,7 +43,7 @@ def open_store(path: Path) -> Store:
             raise InputError(f"{path}: no such bundle; give its folder or its zip")
         if path.is_file():
             return ZipStore(path)
-        if not (path / MANIFEST).exists():
+        if not (path / MANIFEST).exists() and not (path / JOURNAL).exists():
             raise InputError(f"{path}: not a sitesweep bundle: it has no {MANIFEST}")
         return FolderStore(path)
     except OSError as error:
@@ -58,13 +58,13 @@ class FolderStore:
 
     def read(self, name: str, largest: int = LARGEST_FILE) -> bytes:
         if name not in self.names:
-            raise Unreadable(f"{self.path}: {name} is missing")
+            raise Damaged(f"{self.path}: {name} is missing")
         try:
             with open(self._root + name, "rb", buffering=0) as file:  # noqa: PTH123 (twice as fast)
                 _refuse_large(self.path, name, os.fstat(file.fileno()).st_size, largest)
                 return file.readall()
         except OSError as error:
-            raise Unreadable(f"{self.path}: {name} cannot be read: {error.strerror}") from None
+            raise Damaged(f"{self.path}: {name} cannot be read: {error.strerror}") from None
 
     def close(self) -> None:
         """A folder holds nothing open."""
@@ -101,14 +101,14 @@ class ZipStore:
     def read(self, name: str, largest: int = LARGEST_FILE) -> bytes:
         member = self.names.get(name)
         if member is None:
-            raise Unreadable(f"{self.path}: {name} is missing")
+            raise Damaged(f"{self.path}: {name} is missing")
         _refuse_large(self.path, name, member.file_size, largest)
         try:
             with self._zip.open(member) as file:
                 # With a size, no more is unpacked than the zip declared.
                 return file.read(member.file_size + 1)
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError):
-            raise Unreadable(f"{self.path}: {name} is damaged in the zip") from None
+            raise Damaged(f"{self.path}: {name} is damaged in the zip") from None
 
     def close(self) -> None:
         self._zip.close()
@@ -131,7 +131,8 @@ class ZipStore:
         return named
 
     def _top(self, names: list[str]) -> str:
-        tops = [n.removesuffix(MANIFEST) for n in names if n.rpartition("/")[2] == MANIFEST]
+        parts = (name.rpartition("/") for name in names)
+        tops = [top + slash for top, slash, name in parts if name in (MANIFEST, JOURNAL)]
         if not tops:
             raise InputError(f"{self.path}: not a sitesweep bundle: it has no {MANIFEST}")
         top = min(tops, key=len)

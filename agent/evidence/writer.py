@@ -31,8 +31,6 @@ from sitesweep.evidence.secrets import scrub_printed
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
 
-_SHOWN_MISMATCHES = 10
-
 
 class BundleWriter:
     """Make one with `create` or `reopen`. A full disk raises OSError."""
@@ -62,9 +60,7 @@ class BundleWriter:
         if folder.is_file():
             raise InputError(f"{folder}: only a bundle's folder can be resumed; unpack the zip")
         bundle = open_bundle(folder)
-        if altered := [m for m in bundle.integrity() if m.kind != "added"]:
-            refusal = f"{folder}: fails its checksums, and sealing it again would hide that"
-            raise InputError(refusal, *map(str, altered[:_SHOWN_MISMATCHES]))
+        bundle.refuse_altered()
         for name in (SIGNATURE, SUMS):
             (folder / name).unlink(missing_ok=True)
         with (folder / JOURNAL).open("r+b") as journal:

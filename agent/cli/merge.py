@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+from sitesweep.cli.options import PATH, judging_options
+
+
+@click.command("merge", short_help="Make one site of several bundles.")
+@click.argument("paths", metavar="BUNDLE...", type=PATH, nargs=-1, required=True)
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="Default: a new dated folder.")
+@judging_options
+def command(
+    paths: tuple[Path, ...],
+    output: Path | None,
+    stack: str | None,
+    overlays: tuple[Path, ...],
+    decisions: Path | None,
+) -> None:
+    """Join sweeps and imported transcripts into a new bundle, and judge it.
+
+    Of each command the newest successful capture counts, and an undated one ranks oldest.
+    Without --stack, the row is that of the first bundle's report.
+
+    \b
+    Example:
+      sitesweep merge visit from-storage-team -o whole-site
+    """
+    from sitesweep.inputs.printable import printable
+    from sitesweep.reports.derive import merge_bundles
+    from sitesweep.reports.terminal import print_assessment
+
+    merged = merge_bundles(paths, output, stack, overlays, decisions)
+    print_assessment(merged.assessment)
+    for warning in merged.warnings:
+        click.echo(f"warning: {printable(warning)}", err=True)
+    click.echo(f"\nReport: {merged.folder / 'report.html'}\nBundle: {merged.archive}")

@@ -1,0 +1,176 @@
+"""Which entries of several bundles are one device."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from sitesweep.collectors.capture import Origin
+from sitesweep.collectors.onefs import cluster_identity
+from sitesweep.collectors.platforms import AUTO
+from sitesweep.collectors.readings import Readings
+from sitesweep.evidence.bundle import Bundle
+from sitesweep.evidence.reading import UNDATED
+from sitesweep.inputs.phrases import listing
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.parsers.network import Chassis, Hostname
+from sitesweep.parsers.onefs.facts import ClusterName, ExternalInterface, Member, NodeFact
+
+_ONEFS = "onefs"
+_SURVIVING = ("roles", "owner", "sold_by")
+
+
+class Part:
+    """What one bundle has of one device."""
+
+    def __init__(self, bundle: Bundle, endpoint: Endpoint) -> None:
+        self.bundle = bundle
+        self.endpoint = endpoint
+        self.entries = bundle.entries[endpoint.name]
+        self.records = bundle.records_of(endpoint.name)
+        self.contact = bundle.contact(endpoint)
+        self.at: datetime = max((e.at for e in self.entries if e.at), default=UNDATED)
+        supplied = bool(self.records) and all(r.origin is Origin.SUPPLIED for r in self.records)
+        self.imported = supplied and endpoint.host == endpoint.name
+        """It has only the name that its text gave it, and no inventory's."""
+
+    @cached_property
+    def readings(self) -> Readings:
+        return self.bundle.visit(self.endpoint).readings
+
+    @property
+    def serials(self) -> set[str]:
+        return {chassis.serial for chassis in self.readings.facts(Chassis) if chassis.serial}
+
+    @cached_property
+    def aliases(self) -> set[str]:
+        """What an inventory may call it: for a cluster, any of its names, nodes or addresses."""
+        facts = self.readings.facts
+        names = [self.endpoint.name, *(f.name for f in facts(Hostname))]
+        for cluster in facts(ClusterName):
+            names += [cluster.name, *(f"{cluster.name}-{m.number}" for m in facts(Member))]
+        names += [fact.node or "" for fact in facts(NodeFact)]
+        names += [member.address or "" for member in facts(Member)]
+        names += [address for each in facts(ExternalInterface) for address in each.addresses]
+        return {_short(name) for name in names if name}
+
+
+@dataclass(slots=True)
+class Match:
+    endpoint: Endpoint
+    parts: list[Part] = field(default_factory=list)
+    same_as: str | None = None
+    """Another node's transcript covers this awaited one."""
+
+    @property
+    def platform(self) -> str:
+        return next((p.contact.platform for p in self.parts if p.contact.platform != AUTO), AUTO)
+
+    @property
+    def awaited(self) -> bool:
+        return not self.same_as and not any(part.records for part in self.parts)
+
+    def suits(self, part: Part) -> bool:
+        return (
+            AUTO in (self.platform, part.contact.platform) or self.platform == part.contact.platform
+        )
+
+    def take(self, part: Part) -> None:
+        """What the first inventory leaves empty, a later one fills."""
+        self.parts.append(part)
+        given = {
+            key: getattr(self.endpoint, key) or getattr(part.endpoint, key) for key in _SURVIVING
+        }
+        given["roles"] = tuple(dict.fromkeys((*self.endpoint.roles, *part.endpoint.roles)))
+        self.endpoint = self.endpoint.model_copy(update=given)
+
+
+def match_devices(bundles: Sequence[Bundle]) -> tuple[list[Match], list[str]]:
+    """The devices of the merged bundle, and warnings. Listed devices come before imported ones."""
+    parts = [Part(bundle, endpoint) for bundle in bundles for endpoint in bundle.manifest.inventory]
+    matcher = _Matcher()
+    for part in sorted(parts, key=lambda part: part.imported):
+        matcher.place(part)
+    return list(matcher.matches.values()), matcher.warnings + matcher.strays()
+
+
+class _Matcher:
+    def __init__(self) -> None:
+        self.matches: dict[str, Match] = {}
+        self.warnings: list[str] = []
+
+    def place(self, part: Part) -> None:
+        name, number = part.endpoint.name, 1
+        if part.imported and name not in self.matches and (match := self._landing(part)):
+            name = match.endpoint.name
+        while (match := self.matches.get(name)) and (difference := _difference(match, part)):
+            number += 1
+            name = f"{part.endpoint.name}-{number}"
+            self.warnings.append(
+                f"{part.endpoint.name} of {part.bundle.path} is {name}: {difference}"
+            )
+        if match is None:
+            match = self.matches[name] = Match(part.endpoint.model_copy(update={"name": name}))
+        elif not part.imported and part.endpoint.host != match.endpoint.host:
+            hosts = f"{match.endpoint.host} and {part.endpoint.host}"
+            self.warnings.append(f"{name}: {hosts} are taken for one device, as they share a name")
+        match.take(part)
+        if part.imported and part.contact.platform == _ONEFS:
+            for other in self._called(part):
+                if other.awaited:
+                    other.same_as = name
+
+    def strays(self) -> list[str]:
+        """Imported devices that landed on nothing, while one of their platform is awaited."""
+        matches = self.matches.values()
+        awaited = [m for m in matches if m.endpoint.access == "script" and m.awaited]
+        return [
+            f"{match.endpoint.name} is none of the awaited devices by name or address; if it is "
+            f"{listing(names, 4, 'or')}, import it again with --device NAME"
+            for match in matches
+            if match.parts[0].imported
+            and (names := [m.endpoint.name for m in awaited if m.suits(match.parts[0])])
+        ]
+
+    def _landing(self, part: Part) -> Match | None:
+        if part.contact.platform != _ONEFS:
+            called = self._called(part)
+            return called[0] if len(called) == 1 else None
+        identity = cluster_identity(part.readings)
+        same = (
+            match
+            for match in self.matches.values()
+            if identity and match.platform == _ONEFS
+            if any(
+                cluster_identity(p.readings) == identity
+                for p in match.parts
+                if not p.contact.same_as
+            )
+        )
+        return next(same, None) or next((m for m in self._called(part) if m.awaited), None)
+
+    def _called(self, part: Part) -> list[Match]:
+        return [
+            match
+            for match in self.matches.values()
+            if match.suits(part)
+            and {_short(match.endpoint.name), _short(match.endpoint.host)} & part.aliases
+        ]
+
+
+def _difference(match: Match, part: Part) -> str | None:
+    """What proves that two devices of one name are not one device."""
+    if not match.suits(part):
+        return f"the other of that name is {match.platform}, and this one {part.contact.platform}"
+    if part.endpoint.host == match.endpoint.host:
+        return None
+    serials = {serial for earlier in match.parts for serial in earlier.serials}
+    if serials and part.serials and not serials & part.serials:
+        return "the other of that name has another serial number"
+    return None
+
+
+def _short(name: str) -> str:
+    """A name without its domain; an address whole."""
+    return name.casefold() if re.fullmatch(r"[0-9.]+", name) else name.casefold().partition(".")[0]

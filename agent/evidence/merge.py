@@ -1,0 +1,103 @@
+"""Make one bundle of several. Every capture is kept, with its origin; readers take the best."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from sitesweep.collectors.capture import Capture
+from sitesweep.collectors.platforms import AUTO
+from sitesweep.evidence.bundle import Bundle
+from sitesweep.evidence.journal import Contact, Record
+from sitesweep.evidence.manifest import Manifest
+from sitesweep.evidence.matching import Match, Part, match_devices
+from sitesweep.evidence.reading import UNDATED, contenders, reading_of
+from sitesweep.evidence.writer import BundleWriter
+from sitesweep.inputs.errors import InputError
+from sitesweep.parsers.network import Uptime
+
+_CLOCK_SLACK = timedelta(minutes=5)
+
+
+def merge(bundles: Sequence[Bundle], folder: Path, catalog_version: str) -> list[str]:
+    """Write the merged bundle, not yet sealed. Gives what the user should be warned of."""
+    if len({bundle.manifest.redacted for bundle in bundles}) > 1:
+        raise InputError("a redacted bundle cannot join one that is not: merge first, then redact")
+    matches, warnings = match_devices(bundles)
+    manifest = Manifest(
+        catalog_version=catalog_version,
+        inventory=tuple(match.endpoint for match in matches),
+        redacted=bundles[0].manifest.redacted,
+        excerpt=all(bundle.manifest.excerpt for bundle in bundles),
+    )
+    names = {
+        (part.bundle, part.endpoint.name): m.endpoint.name for m in matches for part in m.parts
+    }
+    with BundleWriter(folder, manifest) as writer:
+        for match in matches:
+            stored = list(_copy(match, writer))
+            contact = _contact(match, names)
+            if reboot := _reboot(stored):
+                warnings.append(f"{contact.device}: {reboot}")
+                contact.note = _joined(contact.note, reboot)
+            if stored or match.same_as or any(part.entries for part in match.parts):
+                writer.append(contact)
+    return warnings
+
+
+def _copy(match: Match, writer: BundleWriter) -> Iterator[tuple[Record, Capture]]:
+    """A capture that two of the bundles hold is copied once."""
+    seen: set[Capture] = set()
+    for part in match.parts:
+        for record in part.records:
+            if (capture := part.bundle.capture(record)) not in seen:
+                seen.add(capture)
+                name = match.endpoint.name
+                yield writer.store(name, record.platform, capture, record.secrets), capture
+
+
+def _contact(match: Match, names: dict[tuple[Bundle, str], str]) -> Contact:
+    """That of the best visit, with word of a later one that failed."""
+    best = max(reversed(match.parts), key=_standing)
+    contact = replace(best.contact, device=match.endpoint.name)
+    if contact.platform == AUTO:
+        contact.platform = match.platform
+    if contact.same_as:
+        contact.same_as = names.get((best.bundle, contact.same_as), contact.same_as)
+    if match.same_as:
+        return replace(contact, failure=None, same_as=match.same_as)
+    for part in match.parts:
+        contact.host_key = contact.host_key or part.contact.host_key
+        later = part.contact.failure and part.at > best.at
+        if later and part.endpoint.access != "script":
+            contact.note = _joined(contact.note, f"a later visit failed: {part.contact.failure}")
+    return contact
+
+
+def _standing(part: Part) -> tuple[bool, bool, bool, datetime]:
+    whole = part.contact.failure is None
+    has_output = any(record.files for record in part.records)
+    return has_output and whole and not part.contact.same_as, whole, has_output, part.at
+
+
+def _reboot(stored: list[tuple[Record, Capture]]) -> str | None:
+    boots = [
+        record.at - timedelta(seconds=uptime.seconds)
+        for record, capture in stored
+        if record.at and (reading := reading_of(record, capture))
+        for uptime in reading.of(Uptime)
+        if uptime.seconds < (record.at - UNDATED).total_seconds()
+    ]
+    if not boots:
+        return None
+    boot, records = max(boots), [record for record, _ in stored if record.at and record.files]
+    earliest = min(min(boots), *(record.at or boot for record in records))
+    if boot - earliest <= _CLOCK_SLACK:
+        return None
+    stale = sum((same[0].at or boot) < boot for same in contenders(records))
+    used = f"; {stale} of those in use are from before it" if stale else ""
+    return f"its captures span a reboot, at about {boot:%Y-%m-%d %H:%M %Z}{used}"
+
+
+def _joined(note: str | None, more: str) -> str:
+    return more if not note else note if more in note else f"{note}; {more}"

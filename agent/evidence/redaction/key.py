@@ -1,0 +1,43 @@
+"""The key to the stand-ins. It stays with the customer, and makes the next visit's the same."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from sitesweep.evidence.folders import replacing
+from sitesweep.evidence.manifest import first_fault
+from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.files import read_text
+
+_LARGEST_KEY = 256 << 20
+_OWNER_ONLY = 0o600
+
+
+class Key(BaseModel):
+    """Each table gives the stand-in of an original."""
+
+    model_config = ConfigDict(defer_build=True, extra="forbid")
+
+    redaction_key: Literal[1]
+    names: dict[str, str] = {}
+    words: list[str] = []
+    """The names that were given with --word."""
+    ipv4: dict[str, str] = {}
+    ipv6: dict[str, str] = {}
+    macs: dict[str, str] = {}
+
+
+def read_key(path: Path) -> Key:
+    try:
+        return Key.model_validate_json(read_text(path, _LARGEST_KEY))
+    except ValidationError as error:
+        raise InputError(f"{path}: is not a redaction key: {first_fault(error)}") from None
+
+
+def write_key(key: Key, path: Path) -> None:
+    with replacing(path) as draft:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, _OWNER_ONLY)
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(key.model_dump_json(indent=2).encode() + b"\n")

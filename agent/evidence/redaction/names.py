@@ -1,0 +1,133 @@
+"""Names and their stand-ins, which are as long as they are, so that tables keep their shape."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from itertools import count, groupby
+from string import ascii_lowercase, digits
+
+from sitesweep.evidence.redaction.key import Key
+from sitesweep.evidence.redaction.spans import Span
+
+LONGEST_NAME = 300
+_SHORTEST_IN_ANY_WORD = 8
+_SHORTEST_WITH_A_DIGIT = 5
+_SHORTEST_WORD = 4
+_BEFORE = r"(?:(?<![a-z{0}])|(?<=\\[nrt])|(?<=%[0-9a-f]{{2}})|(?<=\\u[0-9a-f]{{4}}))"
+_SUFFIX = re.compile(r"[-_.]?(?:[0-9]{1,3}|idrac|bmc|dpu|mgmt|oob)")
+
+
+class Kind(Enum):
+    """Its value begins the stand-ins."""
+
+    HOST = "anon"
+    USER = "acct"
+    DOMAIN = "zone"
+    WORD = "term"
+    SERIAL = "sn"
+
+
+class Names:
+    def __init__(self, key: Key) -> None:
+        self._key = key
+        self.table = key.names
+        self._found: dict[str, Kind] = {}
+        self._numbers = {kind: count(1) for kind in Kind}
+        self._taken = set(self.table.values())
+        self._patterns: list[re.Pattern[str]] = []
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._found or name in self.table
+
+    def add(self, name: str, kind: Kind) -> None:
+        name = name.lower()[:LONGEST_NAME]
+        self._found.setdefault(name, kind)
+        # As JSON spells it, and as a file name does.
+        for spelling in (json.dumps(name)[1:-1], re.sub(r"\s+", "_", name)):
+            self._found.setdefault(spelling, kind)
+        if kind is Kind.WORD and name not in self._key.words:
+            self._key.words.append(name)
+
+    def settle(self) -> None:
+        self._patterns = list(_patterns({*self._found, *self.table}, set(self._key.words)))
+        for name in sorted(self._found.keys() - self.table.keys(), key=lambda n: (len(n), n)):
+            self.table[name] = next(filter(self._is_free, self._candidates(name)))
+            self._taken.add(self.table[name])
+
+    def spans(self, text: str) -> Iterator[Span]:
+        for match, name in self.matches(text):
+            yield Span(*match.span(), _cased(self.table[name], text[match.start() : match.end()]))
+
+    def matches(self, text: str) -> Iterator[tuple[re.Match[str], str]]:
+        lowered = text.lower()
+        if len(lowered) != len(text):
+            lowered = "".join(letter.lower()[0] for letter in text)
+        return ((m, m[0]) for pattern in self._patterns for m in pattern.finditer(lowered))
+
+    def _is_free(self, stand_in: str) -> bool:
+        return stand_in not in self._taken and not any(self.matches(stand_in))
+
+    def _candidates(self, name: str) -> Iterator[str]:
+        """A name that begins with another keeps that relation: a cluster's nodes, a cut name."""
+        kind = self._found[name]
+        stem = next((name[:n] for n in range(len(name) - 1, 2, -1) if name[:n] in self.table), "")
+        if stem and kind is not Kind.DOMAIN:
+            rest = name[len(stem) :]
+            if _SUFFIX.fullmatch(rest):
+                yield self.table[stem] + rest
+            joint = rest[0] if rest[0] in "-_." and rest[1:] else ""
+            for filler in _short(len(rest) - len(joint)):
+                yield self.table[stem] + joint + filler
+        for _ in range(100):
+            if len(long := f"{kind.value}{next(self._numbers[kind])}") > len(name):
+                break
+            yield _filled(long, name, kind)
+        yield from ("z" + filler for filler in _short(len(name) - 1))
+        yield from (f"{letter}{number}" for number in count(100) for letter in "zqx")
+
+
+def _short(length: int) -> Iterator[str]:
+    if length > 0:
+        numbers = (str(number).zfill(length) for number in range(1, min(10**length, 100_000)))
+        yield from numbers
+        yield from (a + b.zfill(length - 1) for a in ascii_lowercase for b in digits if length > 1)
+
+
+def _filled(start: str, name: str, kind: Kind) -> str:
+    ending = ".test" if kind is Kind.DOMAIN and "." in name and len(name) > len(start) + 4 else ""
+    return start.ljust(len(name) - len(ending), "x") + ending
+
+
+def _cased(stand_in: str, original: str) -> str:
+    if original.isupper():
+        return stand_in.upper()
+    return stand_in.capitalize() if original[:1].isupper() else stand_in
+
+
+def _patterns(names: set[str], words: set[str]) -> Iterator[re.Pattern[str]]:
+    """The likelier a name is to be part of an innocent word, the more it must stand alone."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for name in sorted(names):
+        shortest = _SHORTEST_IN_ANY_WORD if name.isalpha() else _SHORTEST_WITH_A_DIGIT
+        if len(name) >= (_SHORTEST_WORD if name in words else shortest) and not name.isdigit():
+            edges = "", ""
+        elif name.isalpha() and not re.fullmatch("[a-f]+", name):
+            edges = _BEFORE.format(""), "(?![a-z])"
+        else:
+            edges = _BEFORE.format("0-9"), "(?![a-z0-9])"
+        groups.setdefault(edges, []).append(name)
+    for (before, after), group in groups.items():
+        yield re.compile(f"{before}{_tree(group)}{after}")
+
+
+def _tree(names: Iterable[str]) -> str:
+    """Sorted names as one pattern that shares their beginnings: thousands stay quick."""
+    names = list(names)
+    if len(names) == 1:
+        return re.escape(names[0])
+    branches = [
+        re.escape(first) + _tree(name[1:] for name in group)
+        for first, group in groupby(filter(None, names), key=lambda name: name[0])
+    ]
+    return f"(?:{'|'.join(branches)}){'' if names[0] else '?'}"

@@ -1,0 +1,179 @@
+"""Copy a bundle with stand-ins, then search the copy for every original."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from sitesweep.collectors.platforms import NAMES, platform_named
+from sitesweep.evidence.bundle import Bundle, open_bundle
+from sitesweep.evidence.journal import Contact, Entry, Record
+from sitesweep.evidence.layout import EVIDENCE, SUMS
+from sitesweep.evidence.reading import reading_of
+from sitesweep.evidence.redaction.key import Key
+from sitesweep.evidence.redaction.names import Kind
+from sitesweep.evidence.redaction.stand_ins import StandIns
+from sitesweep.evidence.writer import BundleWriter
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.parsers.text import clean
+
+_ENDPOINT_TEXT = ("name", "host", "user", "credential", "jump", "owner", "kubeconfig", "context")
+_RECORD_TEXT = ("line", "sent", "reason")
+_CONTACT_TEXT = ("failure", "note", "same_as", "user")
+_LOCAL_FILE = re.compile(r"(?<![^\s'\"(])(?:[A-Za-z]:\\|~?/)[^\s'\"]*[/\\](?=[^\s'\"/\\]*hosts)")
+_SHORTEST_UNMISTAKABLE = 4
+_MOST_SHOWN = 10
+
+
+class Redactor:
+    def __init__(
+        self,
+        bundle: Bundle,
+        key: Key,
+        *,
+        words: Iterable[str] = (),
+        serials: bool = False,
+        product_words: Iterable[str] = (),
+    ) -> None:
+        """`product_words`, such as a model's name, stay even where a device is named so."""
+        self._bundle = bundle
+        self._key = key
+        self._stand_ins = StandIns(key, [*product_words, *_command_words()], serials=serials)
+        self._versions: dict[str, Collection[str]] = {}
+        """For a file of either bundle, the four-part versions that its facts state."""
+        for word in words:
+            self._stand_ins.names.add(word.strip(), Kind.WORD)
+        self._learn()
+        self.devices = self._device_names()
+        """The stand-in of each device."""
+
+    def write(self, folder: Path) -> None:
+        """The copy, not yet sealed. Host-key fingerprints are left out."""
+        manifest = self._bundle.manifest.carried_on(self._bundle.manifest.catalog_version)
+        manifest.inventory = tuple(map(self._endpoint, manifest.inventory))
+        manifest.redacted = True
+        copied: dict[str, Collection[str]] = {}
+        with BundleWriter(folder, manifest) as writer:
+            for entry in self._entries():
+                if isinstance(entry, Record):
+                    files = self._copy(entry, writer).files
+                    copied |= dict.fromkeys(files, self._versions_in(entry))
+                else:
+                    writer.append(self._contact(entry))
+        self._versions = copied
+
+    def refuse_leaks(self, folder: Path) -> None:
+        """Raises InputError if an original is anywhere in the finished copy."""
+        with open_bundle(folder) as copy:
+            leaks = list(dict.fromkeys(self._leaks(copy)))
+        if leaks:
+            raise InputError(
+                *(
+                    f"'{original}' would remain in {place}"
+                    for original, place in leaks[:_MOST_SHOWN]
+                ),
+                "the copy would not be safe to release, so nothing was written",
+            )
+
+    @property
+    def left_alone(self) -> list[str]:
+        """The devices whose names are everyday words."""
+        return [name for name, stand_in in self.devices.items() if name == stand_in]
+
+    def _entries(self) -> Iterator[Entry]:
+        return (entry for entries in self._bundle.entries.values() for entry in entries)
+
+    def _learn(self) -> None:
+        stand_ins = self._stand_ins
+        for endpoint in self._bundle.manifest.inventory:
+            stand_ins.harvest.endpoint(endpoint)
+        for text in set(_texts(self._bundle)):
+            stand_ins.learn(text)
+        for entry in self._entries():
+            if isinstance(entry, Contact):
+                stand_ins.harvest.account(entry.user)
+                continue
+            capture = self._bundle.capture(entry)
+            reading = reading_of(entry, capture)
+            versions = stand_ins.harvest.facts(reading.facts) if reading else ()
+            self._versions |= dict.fromkeys(entry.files, versions or ())
+            stand_ins.learn(f"{clean(capture.stdout)}\n{clean(capture.stderr)}", versions)
+        stand_ins.settle()
+
+    def _device_names(self) -> dict[str, str]:
+        """Names that differ only in case have one stand-in, and must stay two devices."""
+        devices: dict[str, str] = {}
+        taken: set[str] = set()
+        for name in self._bundle.entries:
+            stand_in = self._stand_ins.rewritten(name)
+            while stand_in in taken:
+                stand_in += "x"
+            taken.add(stand_in)
+            devices[name] = stand_in
+        return devices
+
+    def _endpoint(self, endpoint: Endpoint) -> Endpoint:
+        fields = {field: self._sentence(getattr(endpoint, field)) for field in _ENDPOINT_TEXT}
+        return endpoint.model_copy(update=fields | {"name": self.devices[endpoint.name]})
+
+    def _contact(self, contact: Contact) -> Contact:
+        return replace(
+            contact,
+            device=self.devices[contact.device],
+            failure=self._sentence(contact.failure),
+            note=self._sentence(contact.note),
+            same_as=self.devices.get(contact.same_as or "") or self._sentence(contact.same_as),
+            user=self._sentence(contact.user),
+            host_key=None,
+        )
+
+    def _copy(self, record: Record, writer: BundleWriter) -> Record:
+        """Text is taken as a terminal showed it: a colour code could split a name."""
+        capture, versions = self._bundle.capture(record), self._versions_in(record)
+        capture = replace(
+            capture,
+            line=self._stand_ins.rewritten(capture.line),
+            sent=self._sentence(capture.sent),
+            reason=self._sentence(capture.reason),
+            stdout=self._stand_ins.rewritten(clean(capture.stdout), versions).encode(),
+            stderr=self._stand_ins.rewritten(clean(capture.stderr), versions).encode(),
+        )
+        return writer.store(self.devices[record.device], record.platform, capture, record.secrets)
+
+    def _sentence(self, text: str | None) -> str | None:
+        return text and self._stand_ins.rewritten(_LOCAL_FILE.sub("", text))
+
+    def _versions_in(self, record: Record) -> Collection[str]:
+        return self._versions[record.files[0]] if record.files else ()
+
+    def _leaks(self, copy: Bundle) -> Iterator[tuple[str, str]]:
+        remaining = self._stand_ins.remaining
+        for text in set(_texts(copy)):
+            yield from ((original, "the manifest or the journal") for original in remaining(text))
+        # Our own prose and markup may share a plain word with a device. All else in a report
+        # comes from the evidence, which is searched for those too.
+        plain = {n for n in self._key.names if n.isalpha() or len(n) < _SHORTEST_UNMISTAKABLE}
+        plain -= set(self._key.words)
+        all_versions = {version for each in self._versions.values() for version in each}
+        for file in sorted(copy.store.names):
+            yield from ((original, "a file's name") for original in remaining(file, but=plain))
+            text = copy.read(file).decode(errors="replace")
+            if file.startswith(f"{EVIDENCE}/"):
+                yield from ((original, file) for original in remaining(text, self._versions[file]))
+            elif file != SUMS:
+                yield from ((each, file) for each in remaining(text, all_versions, but=plain))
+
+
+def _texts(bundle: Bundle) -> Iterator[str]:
+    """Whatever in the manifest and the journal is neither a number nor a word of ours."""
+    for endpoint in bundle.manifest.inventory:
+        yield from filter(None, (getattr(endpoint, field) for field in _ENDPOINT_TEXT))
+        for entry in bundle.entries[endpoint.name]:
+            fields = _RECORD_TEXT if isinstance(entry, Record) else _CONTACT_TEXT
+            yield from filter(None, (getattr(entry, field) for field in fields))
+
+
+def _command_words() -> set[str]:
+    lines = (command.line for name in NAMES for command in platform_named(name).commands)
+    return {word for line in lines for word in re.findall(r"\w+", line)}

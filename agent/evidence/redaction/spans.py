@@ -1,0 +1,44 @@
+"""Put stand-ins into text, and keep a table's columns where they were."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_GAP = re.compile(r" {2,}\|?| ?\||\n")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    stand_in: str
+
+
+def line_before(text: str, position: int, most: int = 60) -> str:
+    return text[max(0, position - most) : position].rpartition("\n")[2]
+
+
+def substituted(text: str, spans: Iterable[Span]) -> str:
+    """Where spans overlap, the first and longest wins."""
+    parts, done, grown = [], 0, 0
+    for start, end, stand_in in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if start >= done:
+            between, grown = _realigned(text[done:start], grown)
+            parts += [between, stand_in]
+            grown += len(stand_in) - (end - start)
+            done = end
+    return "".join([*parts, _realigned(text[done:], grown)[0]])
+
+
+def _realigned(text: str, grown: int) -> tuple[str, int]:
+    """Take what a line has grown by out of its next gaps. Gives what is still owed."""
+    position = 0
+    while grown and (gap := _GAP.search(text, position)):
+        if gap[0] == "\n":
+            return text, 0
+        spaces = gap[0].count(" ")
+        least = 0 if gap[0].endswith("|") else 1
+        kept = max(least, spaces - grown)
+        grown -= spaces - kept
+        text = text[: gap.start()] + " " * kept + text[gap.start() + spaces :]
+        position = gap.end() + kept - spaces
+    return text, grown

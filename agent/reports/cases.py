@@ -1,0 +1,112 @@
+"""Sort a site's open findings into one case for each owner."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from sitesweep.inputs.forms import Form, validated
+from sitesweep.inputs.yaml_file import parse_yaml
+from sitesweep.rules.assessment import Assessment, Finding
+from sitesweep.site.device import Device
+from sitesweep.site.model import Site
+
+
+class Dump(Form):
+    of: Literal["storage", "server", "switch", "kubernetes"]
+    vendor: str | None = None
+    platform: str | None = None
+    name: str
+    command: str | None = None
+    source: str
+
+
+class CaseData(Form):
+    dumps: tuple[Dump, ...]
+    vendors: dict[str, str]
+    also_concerns: dict[str, str]
+
+
+@dataclass(slots=True, eq=False)
+class Case:
+    owner_id: str
+    owner: str
+    own: list[Finding] = field(default_factory=list)
+    unknowns: list[Finding] = field(default_factory=list)
+    shared: list[Finding] = field(default_factory=list)
+    """Findings that stand, in the same words, in another vendor's case too."""
+    others: list["Case"] = field(default_factory=list)
+
+    @property
+    def vendor(self) -> str | None:
+        return case_data().vendors.get(self.owner_id)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(dict.fromkeys((*self.own, *self.shared, *self.unknowns)))
+
+
+@cache
+def case_data() -> CaseData:
+    text = files("sitesweep.reports").joinpath("cases.yaml").read_text(encoding="utf-8")
+    return validated(parse_yaml(text, "cases.yaml"), CaseData)
+
+
+def cases_of(assessment: Assessment, *, troubled: bool = False) -> list[Case]:
+    """Of owners with a failure. Where there is none at a `troubled` site, of all with a finding."""
+    cases = {name: Case(name, owner.path) for name, owner in assessment.catalog.owners.items()}
+    for finding in assessment.findings:
+        if finding.outcome == "fail":
+            cases[finding.owner_id].own.append(finding)
+        elif finding.outcome == "unknown":
+            cases[finding.owner_id].unknowns.append(finding)
+    _share_between_vendors(cases)
+    open_cases = [case for case in cases.values() if case.own or case.shared]
+    if open_cases or not troubled:
+        return open_cases
+    for finding in assessment.findings:
+        if finding.outcome == "pass":
+            cases[finding.owner_id].own.append(finding)
+    return [case for case in cases.values() if case.findings]
+
+
+def devices_of(findings: Iterable[Finding]) -> set[str]:
+    return {name for finding in findings for name in finding.devices}
+
+
+def dumps_for(case: Case, site: Site) -> list[tuple[Dump, list[Device]]]:
+    names = devices_of(case.findings)
+    kinds: dict[str, Iterable[Device]] = {
+        "storage": site.clusters,
+        "server": site.servers,
+        "switch": site.switches,
+        "kubernetes": site.kubernetes,
+    }
+    found = []
+    for dump in case_data().dumps:
+        if case.vendor and dump.vendor not in (None, case.vendor):
+            continue
+        devices = [
+            d for d in kinds[dump.of] if d.name in names and dump.platform in (None, d.platform)
+        ]
+        if devices:
+            found.append((dump, devices))
+    return found
+
+
+def _share_between_vendors(cases: dict[str, Case]) -> None:
+    """An issue spans two vendors by its rule, or where both have a finding on one device."""
+    vendors = [case for case in cases.values() if case.vendor]
+    for case in vendors:
+        for other in (each for each in vendors if each.vendor != case.vendor):
+            common = devices_of(case.own) & devices_of(other.own)
+            shared = [
+                finding
+                for finding in case.own
+                if devices_of([finding]) & common
+                or case_data().also_concerns.get(finding.rule) == other.owner_id
+            ]
+            for side, far in ((case, other), (other, case)) if shared else ():
+                side.shared += [finding for finding in shared if finding not in side.shared]
+                side.others += [] if far in side.others else [far]

@@ -1,0 +1,37 @@
+# What a case pack adds to the findings. sitesweep never runs these dumps: they write files.
+dumps:
+  - of: storage
+    name: a OneFS log gather
+    command: isi_gather_info
+    source: OneFS Logfile Collection with isi-gather-info (unstructureddatatips.com)
+  - of: server
+    vendor: Dell
+    name: a SupportAssist collection, from the iDRAC
+    source: not confirmed in Dell's documents
+  - of: server
+    vendor: NVIDIA
+    name: NVIDIA's snapshot of the host
+    command: sysinfo-snapshot
+    source: not confirmed in NVIDIA's documents
+  - of: switch
+    platform: cumulus
+    name: a Cumulus Linux support archive
+    command: sudo cl-support
+    source: "NVIDIA Cumulus Linux User Guide: Understanding the cl-support Output File"
+  - of: kubernetes
+    name: the Network Operator's report, which holds the logs of previous containers
+    command: kubectl netop-sosreport --verbose --log-lines 10000
+    source: not confirmed in NVIDIA's documents
+
+# The vendor behind each owner of the catalog. An owner that is not here is no vendor's.
+vendors:
+  dell-etc: Dell
+  dell-networking: Dell
+  dell-poweredge: Dell
+  dell-storage: Dell
+  dell-storage-quote: Dell
+  nvidia: NVIDIA
+
+# Rules that always concern a second owner. This is our routing, and no vendor's statement.
+also_concerns:
+  pin-conflict: nvidia

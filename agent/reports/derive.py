@@ -1,0 +1,120 @@
+"""Bundles that are made from other bundles, and judged and sealed like any other."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.evidence.bundle import open_bundle
+from sitesweep.evidence.folders import all_or_nothing, beside, refuse_inside
+from sitesweep.evidence.merge import merge
+from sitesweep.evidence.redaction.key import Key, read_key, write_key
+from sitesweep.evidence.redaction.redactor import Redactor
+from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.phrases import listing
+from sitesweep.reports.judged import standard_for
+from sitesweep.reports.publish import publish
+from sitesweep.rules.assessment import Assessment
+from sitesweep.rules.judge import Standard
+
+KEY_ENDING = ".key.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Derived:
+    folder: Path
+    archive: Path
+    assessment: Assessment
+    warnings: list[str]
+    key: Path | None = None
+
+
+def merge_bundles(
+    paths: Sequence[Path],
+    output: Path | None,
+    stack: str | None = None,
+    overlays: Sequence[Path] = (),
+    decisions: Path | None = None,
+) -> Derived:
+    with ExitStack() as opened:
+        bundles = [opened.enter_context(open_bundle(path)) for path in paths]
+        refuse_inside(output, *paths)
+        for bundle in bundles:
+            bundle.refuse_altered()
+        standard, warnings = standard_for(bundles, stack, overlays, decisions)
+        with all_or_nothing(output, "merged") as folder:
+            warnings += merge(bundles, folder, standard.catalog.version)
+            assessment = _assess(folder, standard)
+            return Derived(folder, publish(folder, assessment), assessment, warnings)
+
+
+def redact_bundle(
+    path: Path,
+    output: Path | None,
+    *,
+    words: Sequence[str] = (),
+    serials: bool = False,
+    earlier_key: Path | None = None,
+    stack: str | None = None,
+    overlays: Sequence[Path] = (),
+) -> Derived:
+    if short := [word for word in words if len(word.strip()) < 2]:
+        raise InputError(f"--word '{short[0]}': give at least two characters")
+    key = read_key(earlier_key) if earlier_key else Key(redaction_key=1)
+    with open_bundle(path) as bundle:
+        refuse_inside(output, path)
+        bundle.refuse_altered()
+        standard, warnings = standard_for([bundle], stack, overlays, None)
+        with all_or_nothing(output, "redacted") as folder:
+            key_file = _key_file(folder, earlier_key)
+            models = _model_words(standard.catalog)
+            redactor = Redactor(bundle, key, words=words, serials=serials, product_words=models)
+            redactor.write(folder)
+            assessment = _assess(folder, standard)
+            archive = publish(folder, assessment)
+            redactor.refuse_leaks(folder)
+            write_key(key, key_file)
+        original = standard.assess_visits(bundle.visits())
+    if redactor.left_alone:
+        warnings.append(
+            f"these names are everyday words or a vendor's, and stay: "
+            f"{listing(redactor.left_alone, 8)}; --word replaces one"
+        )
+    warnings += _judged_otherwise(original, assessment)
+    return Derived(folder, archive, assessment, warnings, key_file)
+
+
+def _assess(folder: Path, standard: Standard) -> Assessment:
+    return standard.assess_visits(open_bundle(folder).visits())
+
+
+def _key_file(folder: Path, earlier: Path | None) -> Path:
+    path = beside(folder, KEY_ENDING)
+    if path.exists() and not (earlier and path.samefile(earlier)):
+        raise InputError(f"{path}: already exists; give it with --key to use it again")
+    return path
+
+
+def _model_words(catalog: Catalog) -> Iterator[str]:
+    yield from (*catalog.switches, *catalog.servers, *catalog.adapters, *catalog.gpus)
+    yield from (node for card in catalog.back_end_cards.values() for node in card.nodes)
+
+
+def _judged_otherwise(before: Assessment, after: Assessment) -> list[str]:
+    """A name that is also a word of some output can break that output's parser."""
+    was, now = _results(before), _results(after)
+    lost = [subject for subject, *_ in (was - now) + (now - was)]
+    if not lost:
+        return []
+    return [
+        f"the copy is judged otherwise than the original ({listing(lost, 6)}): a replaced name "
+        "or --word is probably also a word that devices print"
+    ]
+
+
+def _results(assessment: Assessment) -> Counter[tuple[str, str | None, str]]:
+    results = Counter((row.component, row.found, str(row.status)) for row in assessment.versions)
+    results.update({(f.rule, None, str(f.outcome)) for f in assessment.findings})
+    return results

@@ -1,0 +1,1 @@
+"""What changed between two bundles. What was not read is never taken to be gone."""

@@ -1,0 +1,65 @@
+"""One difference, and the three states that a side of it can be in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+from sitesweep.site.value import Absent, Evidence, Known, Value
+
+Kind = Literal["device", "version", "card", "optic", "link", "finding"]
+How = Literal["changed", "added", "removed", "not-read", "newly-read"]
+
+
+class Blank(Enum):
+    NOT_THERE = "not there"
+    NOT_READ = "not read"
+
+
+State = str | Blank
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: Kind
+    device: str
+    subject: str
+    change: How
+    before: str | None
+    after: str | None
+    evidence: tuple[Evidence, ...] = ()
+    """In the new bundle."""
+
+    @property
+    def seen(self) -> bool:
+        """Both sides were read, so it is a change at the site."""
+        return self.change not in ("not-read", "newly-read")
+
+
+def compared(
+    kind: Kind,
+    device: str,
+    subject: str,
+    before: State,
+    after: State,
+    evidence: tuple[Evidence, ...] = (),
+) -> Iterator[Change]:
+    was, now = (state if isinstance(state, str) else None for state in (before, after))
+    if was == now:
+        return
+    how: How = "changed"
+    if was is None:
+        how = "added" if before is Blank.NOT_THERE else "newly-read"
+    elif now is None:
+        how = "removed" if after is Blank.NOT_THERE else "not-read"
+    yield Change(kind, device, subject, how, was, now, evidence)
+
+
+def state_of(value: Value[object]) -> State:
+    if isinstance(value, Known):
+        return str(value.value)
+    return Blank.NOT_THERE if isinstance(value, Absent) else Blank.NOT_READ
+
+
+def lacking(*, provably: bool) -> Blank:
+    return Blank.NOT_THERE if provably else Blank.NOT_READ

@@ -1,0 +1,65 @@
+"""What a bundle's own report was judged with, so that work on the bundle can judge alike."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from sitesweep.catalog.load import load_catalog
+from sitesweep.evidence.bundle import Bundle
+from sitesweep.evidence.layout import REPORT
+from sitesweep.evidence.store import Damaged
+from sitesweep.rules.judge import Standard
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    stack: str
+    catalog: str
+    overlays: tuple[str, ...]
+    accepted: bool
+    """Recorded decisions covered some of its rows."""
+
+    @classmethod
+    def of(cls, report: dict[str, Any]) -> Self:
+        return cls(
+            stack=str(report.get("stack")),
+            catalog=str(report.get("catalog")),
+            overlays=tuple(map(str, report["overlays"])),
+            accepted=any(row.get("accepted") for row in (*report["versions"], *report["findings"])),
+        )
+
+
+def stored_report(bundle: Bundle) -> dict[str, Any] | None:
+    """None where there is none, or it has not the shape of one."""
+    try:
+        report = json.loads(bundle.read(REPORT))
+    except (Damaged, ValueError, RecursionError):
+        return None
+    if not isinstance(report, dict) or not isinstance(report.get("overlays"), list):
+        return None
+    tables = [report.get(table) for table in ("devices", "versions", "findings")]
+    shaped = all(isinstance(t, list) and all(isinstance(row, dict) for row in t) for t in tables)
+    return report if shaped else None
+
+
+def standard_for(
+    bundles: Sequence[Bundle], stack: str | None, overlays: Sequence[Path], decisions: Path | None
+) -> tuple[Standard, list[str]]:
+    """With no `stack`, the row of the first bundle's report; and what cannot be carried over."""
+    rows = {row.id for row in load_catalog(overlays).stacks.values()}
+    judged = [(b, Judged.of(report)) for b in bundles if (report := stored_report(b))]
+    inherited = next((each.stack for _, each in judged if each.stack in rows), None)
+    standard = Standard.load(stack or inherited, overlays, decisions)
+    warnings = []
+    for bundle, each in judged:
+        if stack is None and each.stack != standard.stack.id:
+            warnings.append(
+                f"{bundle.path} was judged against {each.stack}; {standard.stack.id} is used here"
+            )
+        if each.overlays and not overlays:
+            warnings.append(f"{bundle.path} was judged with overlays, which are not in force here")
+        if each.accepted and decisions is None:
+            warnings.append(f"{bundle.path} was judged with decisions, which are not in force here")
+    return standard, warnings
