@@ -67,6 +67,7 @@ _SWITCHES = (
     ("eos", eos.SHOW_VERSION),
     ("eos", eos.SHOW_VERSION_JSON),
 )
+_NVOS_TITLE = "NVOS (read as `cumulus`)"
 # How each kind of login refuses a line that it does not know.
 _UNIX = re.compile(r"command not found|: not found|No such file or directory")
 _SWITCH_CLI = re.compile(r"^\s*% ?[A-Z]", re.M)
@@ -111,14 +112,21 @@ def conclude(captures: Sequence[Capture], declared: str = AUTO) -> Conclusion:
         if sign is None:
             return _not_detected(captures)
         return Conclusion(sign.platform, f"detected {sign.title} from `{sign.line}`")
-    # Any Linux host may be the way in to Kubernetes.
-    if sign is None or sign.platform == ("linux" if declared == "kubernetes" else declared):
+    if sign is None or sign.platform == declared or _may_run_on(sign, declared, captures):
         return Conclusion(declared)
     return Conclusion(
         None,
         f"this looks like {sign.title}, not {platform_named(declared).title}, going by "
         f"`{sign.line}`: set `platform: {sign.platform}` in the inventory and run again",
     )
+
+
+def _may_run_on(sign: _Sign, declared: str, captures: Sequence[Capture]) -> bool:
+    """SONiC and NVOS are Linux too: only a missing tool shows that one is not there."""
+    if declared in ("sonic", "cumulus") and sign.platform == "linux":
+        first = platform_named(declared).reads[0].commands[0].line
+        return not any(_UNIX.search(_text(c)) for c in captures if c.line == first)
+    return declared == "kubernetes" and sign.platform == "linux"
 
 
 def _worth_asking(captures: Sequence[Capture], at_shell: bool) -> tuple[Command, ...]:
@@ -142,8 +150,9 @@ def _worth_asking(captures: Sequence[Capture], at_shell: bool) -> tuple[Command,
 
 def _answers_as(declared: str, captures: Sequence[Capture]) -> bool:
     commands = platform_named(declared).reads[0].commands
-    if declared == "kubernetes" and any(_UNIX.search(_text(capture)) for capture in captures):
-        return True
+    if declared == "kubernetes":  # kubectl may fail for many reasons on the right host.
+        said = "\n".join(map(_text, captures))
+        return not (_SWITCH_CLI.search(said) or _RACADM.search(said))
     return any(_facts(command, captures) for command in commands)
 
 
@@ -155,8 +164,10 @@ def _signs(captures: Sequence[Capture]) -> Iterator[_Sign]:
     for platform, command in _SWITCHES:
         for fact in _facts(command, captures):
             if isinstance(fact, Nos):
-                title = "NVOS (read as `cumulus`)" if fact.product == NVOS else fact.product
+                title = _NVOS_TITLE if fact.product == NVOS else fact.product
                 yield _Sign(platform, title, command.line)
+    if any(c.line == cumulus.SYSTEM.line and "NVOS CLI" in _text(c) for c in captures):
+        yield _Sign("cumulus", _NVOS_TITLE, cumulus.SYSTEM.line)  # It is still starting.
     # A message of the day may name OneFS, so a release file comes first.
     if release := _release(captures):
         words = f"{release.id} {release.title}".lower()

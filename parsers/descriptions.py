@@ -21,7 +21,7 @@ class Described:
 # LLDP carries 255 bytes of description. A value that runs into that limit may be cut.
 _LONGEST = 255
 _DOTTED = r"\d+(?:\.\d+)+"
-_MODEL = r"([A-Za-z][\w-]*\d[\w-]*|VX|[vc]EOS[\w-]*)"
+_MODEL = r"([A-Za-z][\w-]{0,20}\d[\w-]{0,40}|VX|[vc]EOS[\w-]*)"
 
 # The mark of a product, the product, its platform, and where its version and model stand.
 _PRODUCTS = (

@@ -13,6 +13,7 @@ from sitesweep.parsers.text import numbered
 
 __all__ = ["Described", "described", "neighbours"]
 
+_TITLE = re.compile("LLDP neighbors:?", re.I)
 _INTERFACE = re.compile(r"Interface: +([^\s,]+), ?via:")
 _FIELD = re.compile(r"(ChassisID|Sys(?:Name|Descr)|MgmtI\w+|Capability|Port(?:ID|Descr)?|TTL):(.*)")
 _ID_TYPE = re.compile(r"^(?:mac|ifname|ifalias|local|ip|unhandled) ")
@@ -27,7 +28,7 @@ def neighbours(text: str) -> Iterator[Neighbour | NoneFound | Problem]:
     lines = [(number, line.strip()) for number, line in numbered(text) if line.strip()]
     blocks = _blocks(lines)
     yield from map(_neighbour, blocks)
-    title = next((number for number, line in lines if line == "LLDP neighbors:"), None)
+    title = next((number for number, line in lines if _TITLE.fullmatch(line)), None)
     if (blocks or title) and not any(is_rule(line) for _, line in _tail(lines, blocks, title)):
         yield Problem("the list has no closing rule: cut short?", Trouble.CUT_SHORT, lines[-1][0])
     elif title and not blocks:

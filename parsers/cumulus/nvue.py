@@ -20,7 +20,7 @@ def shown(text: str, column: str = "operational") -> Values | Problem:
     if re.search(r"^[ \t]*\{", text, re.M):
         root = read_json(text)
         return root if isinstance(root, Problem) else dict(_flattened(root, ()))
-    lines = text.split("\n")
+    lines = text.expandtabs().split("\n")
     for index in range(1, len(lines)):
         if is_rule(lines[index]) and re.search("operational|applied", lines[index - 1]):
             starts = column_starts(lines[index])[:8]
@@ -47,6 +47,10 @@ def _column(lines: list[str], first: int, starts: list[int], wanted: int) -> Val
         row = cells(line, starts)
         if key := _KEY.match(line):
             indent = len(key[1])
+            if (
+                " " in row[0] and len(starts) > 1
+            ):  # A hand-edited row, whose value begins left of its column.
+                row = cells(key[2].ljust(starts[1]) + line[key.end() :], starts)
             if row[0]:
                 parents = [*(p for p in parents[:_DEEPEST] if p[0] < indent), (indent, key[2])]
                 path = "/".join(name for _, name in parents)
@@ -56,9 +60,16 @@ def _column(lines: list[str], first: int, starts: list[int], wanted: int) -> Val
         if path and row[wanted]:
             parts.setdefault(path, []).append(Stated(number, row[wanted]))
     return {
-        path: Stated(pieces[0].line, " ".join(piece.text for piece in pieces))
+        path: Stated(pieces[0].line, _unwrapped([piece.text for piece in pieces]))
         for path, pieces in parts.items()
     }
+
+
+def _unwrapped(pieces: list[str]) -> str:
+    """A cell wraps between words, and within a word only if that alone fills the line."""
+    return "".join(
+        piece if " " not in piece or piece[-1] in "0123456789." else piece + " " for piece in pieces
+    ).strip()
 
 
 def _headless(lines: list[str]) -> Values:

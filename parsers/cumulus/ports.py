@@ -32,10 +32,10 @@ def interfaces(text: str) -> Iterator[SwitchPort | Neighbour | Problem]:
     if found is None:
         return
     for line, row in found.rows:
-        name = row["interface"]
+        name = _interface(row)
         if name.endswith("…"):
             yield Problem(f"the table shortens the name {name}", line=line)
-        elif name and is_port(name, row["type"]):
+        elif name and row["mtu"] + row["type"] and is_port(name, row["type"]):
             yield SwitchPort(
                 line=line,
                 name=name,
@@ -96,12 +96,17 @@ def transceivers(text: str) -> Iterator[Optic | NoneFound]:
             )
 
 
+def _interface(row: dict[str, str]) -> str:
+    """The first releases of NVUE mark a port's first row with a plus."""
+    return row["interface"].removeprefix("+").strip()
+
+
 def _remotes(found: Table) -> list[Neighbour]:
     """Under a port's row, both cells are a further neighbour; one alone is a cell that wrapped."""
     heard: list[tuple[int, str, list[str], list[str]]] = []
     port = ""
     for line, row in found.rows:
-        port = row["interface"] or port
+        port = _interface(row) or port
         host, far_port = row.get("remote host", ""), row.get("remote port", "")
         if (host and far_port) or (row["interface"] and (host or far_port)):
             heard.append((line, port, [host], [far_port]))

@@ -13,7 +13,7 @@ NVOS = "NVOS"
 
 # `image` is last, and only old releases give it a value: a package upgrade may leave it behind.
 _RELEASE_KEYS = ("product-release", "version/product-release", "build", "image")
-_RELEASE = re.compile(r"(?:Cumulus Linux |nvos-)?((\d{1,2})\.\d+(?:\.\d+)?)(?:[-.~ ].*)?", re.I)
+_RELEASE = re.compile(r"(?:Cumulus ?Linux ?|nvos-)?((\d{1,2})\.\d+(?:\.\d+)?)(?:[-.~ ].*)?", re.I)
 _STATES = {"on": True, "enabled": True, "off": False, "disabled": False}
 
 
@@ -24,7 +24,7 @@ def system(text: str) -> Iterator[Hostname | Nos | Chassis | Problem]:
         yield values
         return
     if name := values.get("hostname"):
-        yield Hostname(line=name.line, name=name.text.replace(" ", ""))
+        yield Hostname(line=name.line, name=name.text)
     yield from _release(values)
     yield from chassis(mac=values.get("global/system-mac"))
 
