@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitesweep.cli.options import PATH, judging_options
+from sitesweep.cli.options import PATH, include_option, judging_options
 
 if TYPE_CHECKING:
     from sitesweep.evidence.visit import Visit
@@ -52,7 +52,7 @@ INCOMPLETE = 3
 )
 @click.option("--only", multiple=True, metavar="NAME", help="A device, or platform:P. Repeatable.")
 @click.option("--skip", multiple=True, metavar="NAME", help="A device, or platform:P. Repeatable.")
-@click.option("--include", multiple=True, metavar="rshim,configz", help="Opt-in reads to send.")
+@include_option
 @click.option("--approved", type=PATH, metavar="F", help="Send nothing outside this JSON plan.")
 @click.option("--dry-run", is_flag=True, help="Log in and out; run and store nothing.")
 @click.option("--resume", is_flag=True, help="Ask only for what the bundle in DIR still lacks.")
@@ -64,7 +64,6 @@ def command(
     stack: str | None,
     overlays: tuple[Path, ...],
     decisions: Path | None,
-    include: tuple[str, ...],
     dry_run: bool,
     resume: bool,
     exit_zero: bool,
@@ -92,7 +91,6 @@ def command(
     endpoints = load_inventory(inventory)
     standard = Standard.load(stack, overlays, decisions)
     options = SweepOptions(
-        include=frozenset(w.strip() for words in include for w in words.split(",") if w.strip()),
         interactive=bool(sys.stdin and sys.stdin.isatty()),
         show_progress=True,
         **choices,

@@ -44,6 +44,7 @@ class _Door:
     route: Route
     credential: Credential
     platform: str
+    log: logging.Logger
     transport: str = "asyncssh"
     with_keys: bool = True
 
@@ -99,7 +100,7 @@ class Access:
     def user(self, endpoint: Endpoint) -> str:
         return route[-1].user if (route := self.route(endpoint)) else local_user()
 
-    async def open(self, endpoint: Endpoint) -> Session:
+    async def open(self, endpoint: Endpoint, device_log: logging.Logger = log) -> Session:
         """Raises a Fault."""
         if endpoint.host == LOCAL:
             return Session(LocalLink())
@@ -107,6 +108,7 @@ class Access:
             self._routes[endpoint.name],
             self.credentials.login(endpoint.credential),
             endpoint.platform,
+            device_log,
             endpoint.transport,
             with_keys=not endpoint.credential,
         )
@@ -120,20 +122,20 @@ class Access:
                 logins.pop()
 
     async def _enter(self, door: _Door) -> Link:
-        hop = door.route[-1]
+        jumps, hop = door.route[:-1], door.route[-1]
         keys = self._keys(hop) if door.with_keys else []
         pauses = iter(_RETRY_PAUSES_S)
         while True:
             login = self._login(door, keys)
             try:
-                async with self._doorways[door.route[:-1], hop.address]:
-                    return await _connect(login, await self._via(door.route[:-1]), door.transport)
+                async with self._doorways[jumps, hop.address]:
+                    return await _connect(login, await self._via(jumps), door.transport)
             except Transient as fault:
                 if (pause := next(pauses, None)) is None:
                     raise Fault(str(fault)) from None
-                log.debug("a login to %s will be tried again: %s", door.platform, type(fault))
                 keys = login.keys if isinstance(fault, TooManyKeys) else keys
             finally:
+                door.log.debug("login by %s, after %d jumps: %s", door.transport, len(jumps), login)
                 if login.host_key:
                     self.host_keys[door.route] = login.host_key
             await asyncio.sleep(pause * random.uniform(0.5, 1))
@@ -170,7 +172,7 @@ class Access:
     async def _enter_jump_host(self, route: Route) -> AsyncsshLink:
         log.info("logging in to a jump host, hop %d", len(route))
         try:
-            link = await self._enter(_Door(route, self.credentials.jump(), "jump hosts"))
+            link = await self._enter(_Door(route, self.credentials.jump(), "jump hosts", log))
         except Fault as fault:
             if not str(fault).startswith("jump host "):
                 fault.args = (f"jump host {route[-1].address}: {fault}",)

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from sitesweep.collectors.transports.faults import ChannelRefused, Fault, Lost
+from sitesweep.collectors.transports.faults import ChannelRefused, ExecRefused, Fault, Lost
 from sitesweep.collectors.transports.session import Session
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ class Connection:
         self._last_trouble = _KEEPS_DROPPING
         self.narrow = False
         """One channel at a time from now on, since more were refused or ended in a drop."""
-        self.logged_in = False
+        self.logged_in = self.served = False
 
     async def use(self, work: Callable[[Session], Awaitable[T]]) -> T:
         """Do `work`, again if it could not begin. Raises a Fault when the device is beyond us."""
@@ -48,6 +48,12 @@ class Connection:
                     result = await work(session)
                 except Lost:
                     await self._discard(session, _KEEPS_DROPPING)
+                except ExecRefused:
+                    # Dropbear closes a new channel if another one's command ends just then.
+                    if not self.served or (pause := next(pauses, None)) is None:
+                        raise
+                    self.narrow = True
+                    await asyncio.sleep(pause)
                 except ChannelRefused:
                     self._log.debug("a channel was refused")
                     if not self.narrow:
@@ -59,7 +65,7 @@ class Connection:
                         await self._discard(session, _REFUSES_SESSIONS)
                         pauses = iter(_REFUSAL_PAUSES_S[:1])
                 else:
-                    self._fruitless = 0
+                    self._fruitless, self.served = 0, True
                     return result
 
     async def close(self) -> None:
@@ -102,9 +108,7 @@ class Connection:
         if self._fruitless >= _FRUITLESS_LOGINS:
             raise Fault(self._last_trouble)
         self._fruitless += 1
-        self._log.debug("logging in")
         session = await self._log_in()
-        self._log.debug("logged in")
         self.logged_in = True
         return session
 

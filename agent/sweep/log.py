@@ -6,6 +6,7 @@ A device is its number in the inventory, and a command is its declaration with t
 import logging
 import platform
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -17,6 +18,13 @@ _log.addHandler(logging.NullHandler())
 
 def device_log(number: int) -> logging.Logger:
     return _log.getChild(f"device-{number}")
+
+
+def origin_of(error: BaseException) -> str:
+    """Where in our code a fault was named. Its text may name a host, so that is left out."""
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    places = " < ".join(f"{Path(f.filename).stem}.{f.name}:{f.lineno}" for f in reversed(frames))
+    return f"{type(error).__name__}, at {places}"
 
 
 @contextmanager

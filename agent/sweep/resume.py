@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from sitesweep.collectors.capture import Outcome
-from sitesweep.collectors.platforms import AUTO, bare_line
+from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.platforms import AUTO, bare_line, platform_named
 from sitesweep.collectors.readings import Readings
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.evidence.journal import Record
@@ -14,8 +14,8 @@ from sitesweep.inventory.endpoint import Endpoint
 class Earlier:
     platform: str
     readings: Readings = field(default_factory=Readings)
-    note: str | None = None
-    same_as: str | None = None
+    signs: list[Capture] = field(default_factory=list)
+    """The captures that show what platform it is."""
 
 
 def earlier_visit(bundle: Bundle | None, endpoint: Endpoint) -> Earlier:
@@ -24,11 +24,18 @@ def earlier_visit(bundle: Bundle | None, endpoint: Endpoint) -> Earlier:
     visit = bundle.visit(endpoint)
     if endpoint.platform not in (AUTO, visit.platform):
         return Earlier(endpoint.platform)
-    records = [e for e in bundle.entries[endpoint.name] if isinstance(e, Record)]
-    ran = [r for r in records if r.platform == visit.platform and r.outcome is Outcome.RAN]
-    successful = {bare_line(record.line) for record in ran if record.successful}
+    records = (entry for entry in bundle.entries[endpoint.name] if isinstance(entry, Record))
+    ran = [record for record in records if record.outcome is Outcome.RAN]
+    successful = {bare_line(r.line) for r in ran if r.successful and r.platform == visit.platform}
     # A tool that fails on one card still gives the others, and would say the same again.
-    ran_files = {file for record in ran for file in record.files}
-    kept = (r for r in visit.readings if r.line in successful or (r.facts and r.file in ran_files))
-    detected = visit.note if endpoint.platform == AUTO else None
-    return Earlier(visit.platform, Readings(kept), detected, visit.same_as)
+    whole = {file for record in ran for file in record.files}
+    kept = (r for r in visit.readings if r.line in successful or (r.facts and r.file in whole))
+    signs = [bundle.capture(record) for record in ran if _is_sign(record)]
+    return Earlier(visit.platform, Readings(kept), signs)
+
+
+def _is_sign(record: Record) -> bool:
+    if record.platform == AUTO:
+        return record.successful
+    first = platform_named(record.platform).reads[0]
+    return record.successful and any(record.line == command.line for command in first.commands)

@@ -75,7 +75,7 @@ class _Sweep:
     def visits(self) -> list[Visit]:
         """As `report` will see them: where a line was asked twice, the bundle picks the best."""
         inventory = self._writer.manifest.inventory
-        doubtful = {name for name, visitor in self._visitors.items() if visitor.troubled}
+        doubtful = {name for name, visitor in self._visitors.items() if visitor.interview.troubled}
         visits = {e.name: self._own_visit(e) for e in inventory}
         if self._earlier or (doubtful and not self._shared.unwritable):
             with open_bundle(self._writer.folder) as bundle:
@@ -100,8 +100,7 @@ class _Sweep:
         for visitor in self._visitors.values():
             reader = visitor.cluster and self._shared.clusters.reader(visitor.cluster)
             if reader and visitor.visit.failure:
-                visitor.visit.same_as = reader
-                visitor.record_end()
+                visitor.defer_to(reader)
 
 
 def _outcome(visitor: Visitor) -> str:
@@ -110,5 +109,5 @@ def _outcome(visitor: Visitor) -> str:
         return visit.failure
     if visit.same_as:
         return f"its cluster was read through {visit.same_as}"
-    done = "done, but not every command finished" if visitor.troubled else "done"
+    done = "done, but not every command finished" if visitor.interview.troubled else "done"
     return f"{done}; {visit.note}" if visit.note else done

@@ -7,15 +7,11 @@ from sitesweep.collectors.command import Request
 from sitesweep.collectors.read import Read, pending
 from sitesweep.collectors.readings import Readings
 
+Ask = Callable[[Request], Awaitable[object]]
+
 
 class Schedule:
-    def __init__(
-        self,
-        readings: Readings,
-        include: frozenset[str],
-        at_once: int,
-        ask: Callable[[Request], Awaitable[None]],
-    ) -> None:
+    def __init__(self, readings: Readings, include: frozenset[str], at_once: int, ask: Ask) -> None:
         """`ask` adds what it learns to `readings`."""
         self._readings, self._include, self._at_once, self._ask = readings, include, at_once, ask
         self._finished: set[Read] = set()

@@ -1,6 +1,7 @@
 """One Request to one device, by exec or at its shell, with sudo and the tool's path as needed."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.command import Command, Request
 from sitesweep.collectors.guard import Guard
 from sitesweep.collectors.platform import Kind, Platform, Shell
-from sitesweep.collectors.transports.faults import ExecRefused, Fault
+from sitesweep.collectors.transports.faults import ExecRefused, WrongKindOfSession
 from sitesweep.collectors.transports.session import Session
 from sitesweep.collectors.wire import Dress, Sudo
 from sitesweep.inventory.endpoint import LOCAL, Endpoint
@@ -17,20 +18,18 @@ from sitesweep.sweep.connection import Connection
 from sitesweep.sweep.options import SweepOptions
 from sitesweep.sweep.sudo import Elevation
 
+Keep = Callable[[Capture], None]
+
 LARGEST_OUTPUT = 16 << 20
 LARGEST_KUBERNETES_OUTPUT = 96 << 20
 _NOT_FOUND = 127
 _GRACE_S = 5
 """For the device's own `timeout` to speak before ours."""
-NOT_APPROVED = "not approved: it is not in the approved plan, so it was not sent"
-
-
-class NoExec(Fault):
-    def __init__(self) -> None:
-        super().__init__(
-            "the device refuses to run a command on an exec channel: "
-            "check `platform`, and the account's shell access"
-        )
+_NOT_APPROVED = "not approved: it is not in the approved plan, so it was not sent"
+_REFUSED = "the device refused to run this command: ask its owner to allow it for the account"
+_NO_EXEC = "the device refuses an exec channel: check `platform`, and the account's shell access"
+_NO_SHELL = "the device refuses an interactive shell: check `platform`, and the account"
+_WANTS_TERMINAL = re.compile(rb"not a (?:tty|terminal)", re.IGNORECASE)
 
 
 class Sender:
@@ -42,35 +41,47 @@ class Sender:
         elevation: Elevation,
         options: SweepOptions,
     ) -> None:
-        self._connection, self._elevation, self._options = connection, elevation, options
+        self.connection, self._elevation, self._options = connection, elevation, options
         self._dress = Dress(
             sudo=Sudo.NOT_NEEDED if _is_root(endpoint, user) else Sudo.NO_PASSWORD,
             kubeconfig=endpoint.kubeconfig,
             context=endpoint.context,
         )
         self._in_sbin: set[str] = set()
-        self._set_up: tuple[Shell, Session] | None = None
-        self.exec_refused = False
+        self._set_up = False
+        self.prefer_shell = False
 
-    async def send(
-        self, platform: Platform, guard: Guard, request: Request, keep: Callable[[Capture], None]
-    ) -> Capture:
+    async def send(self, platform: Platform, guard: Guard, request: Request, keep: Keep) -> Capture:
         """`keep` is given the lines that were sent on the way: set-up, and a first try."""
         if not guard.approves(request.command):
             return _not_approved(request)
         shell = platform.shell
-        if not shell or not (shell.only or self.exec_refused):
-            try:
-                return await self._by_exec(platform, guard, request, keep)
-            except ExecRefused:
-                self.exec_refused = True
-                if not shell:
-                    raise NoExec from None
-        self._connection.narrow = True
-        return await self._connection.use(partial(self._at_shell, shell, guard, request, keep))
+        if not shell or not (shell.only or self.prefer_shell):
+            if capture := await self._try_exec(platform, guard, request, keep):
+                return capture
+            self.prefer_shell = True
+        if not shell:
+            raise WrongKindOfSession(_NO_EXEC)
+        self.connection.narrow = True
+        return await self.connection.use(partial(self._at_shell, shell, guard, request, keep))
+
+    async def _try_exec(
+        self, platform: Platform, guard: Guard, request: Request, keep: Keep
+    ) -> Capture | None:
+        """None where the device has no use for exec: it refuses it, or it has nothing to say."""
+        proven = self.connection.served
+        try:
+            capture = await self._by_exec(platform, guard, request, keep)
+        except ExecRefused:
+            refusal = Capture(line=request.line, outcome=Outcome.NOT_SENT, reason=_REFUSED)
+            return refusal if proven else None
+        if platform.shell and not proven and _says_nothing(capture):
+            keep(capture)
+            return None
+        return capture
 
     async def _by_exec(
-        self, platform: Platform, guard: Guard, request: Request, keep: Callable[[Capture], None]
+        self, platform: Platform, guard: Guard, request: Request, keep: Keep
     ) -> Capture:
         command, dress = request.command, self._dress
         run = partial(self._execute, platform, guard, request)
@@ -102,7 +113,7 @@ class Sender:
             dress = replace(dress, sudo=Sudo.PASSWORD_ON_STDIN)
         largest = LARGEST_KUBERNETES_OUTPUT if platform.kind is Kind.KUBERNETES else LARGEST_OUTPUT
         limit_s = self._limit_s(request.command)
-        return await self._connection.use(
+        return await self.connection.use(
             lambda session: session.execute(
                 guard, request, dress, limit_s=limit_s, largest=largest, sudo_password=sudo_password
             )
@@ -113,26 +124,24 @@ class Sender:
         shell: Shell,
         guard: Guard,
         request: Request,
-        keep: Callable[[Capture], None],
+        keep: Keep,
         session: Session,
     ) -> Capture:
         if session.prompt is None:
             await self._open_shell(shell, session)
-        if self._set_up != (shell, session):
+        if not self._set_up:
             for command in shell.setup:
                 keep(await self._type(guard, command.request(), session, shell.prompt))
-            self._set_up = (shell, session)
+            self._set_up = True
         return await self._type(guard, request, session)
 
     async def _open_shell(self, shell: Shell, session: Session) -> None:
-        self._set_up = None
+        self._set_up = False
         limit_s = self._options.connect_timeout
         try:
             await session.open_shell(shell, limit_s=limit_s, largest=LARGEST_OUTPUT)
         except ExecRefused:
-            raise Fault(
-                "the device refuses an interactive shell: check `platform`, and the account"
-            ) from None
+            raise WrongKindOfSession(_NO_SHELL) from None
 
     async def _type(
         self, guard: Guard, request: Request, session: Session, any_prompt: str | None = None
@@ -148,7 +157,14 @@ class Sender:
 
 
 def _not_approved(request: Request) -> Capture:
-    return Capture(line=request.line, outcome=Outcome.NOT_APPROVED, reason=NOT_APPROVED)
+    return Capture(line=request.line, outcome=Outcome.NOT_APPROVED, reason=_NOT_APPROVED)
+
+
+def _says_nothing(capture: Capture) -> bool:
+    if capture.outcome not in (Outcome.RAN, Outcome.TIMED_OUT):
+        return False
+    said = capture.stdout[:200] + capture.stderr[:200]
+    return not said.strip() or bool(_WANTS_TERMINAL.search(said))
 
 
 def _is_root(endpoint: Endpoint, user: str) -> bool:

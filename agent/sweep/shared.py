@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from sitesweep.collectors.command import Command
 from sitesweep.collectors.guard import Guard
-from sitesweep.collectors.platforms import platform_named
+from sitesweep.collectors.platform import Platform
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory import addresses
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.access import Access
 from sitesweep.sweep.approval import load_approval
@@ -53,7 +54,7 @@ class Shared:
     """Making one checks the options and the files that they name, and contacts nothing."""
 
     def __init__(self, endpoints: Sequence[Endpoint], options: SweepOptions) -> None:
-        check_include(options.include)
+        _check(options)
         self.options = options
         self.endpoints = selected(endpoints, options.only, options.skip)
         self.access = Access(self.endpoints, options)
@@ -62,18 +63,15 @@ class Shared:
         self.unwritable: str | None = None
         """Why nothing more can be stored, which stops every visit."""
         self._approval = load_approval(options.approved) if options.approved else None
-        self._guards: dict[str, Guard] = {}
+        self._guards: dict[Platform, Guard] = {}
 
-    def guard(self, platform: str) -> Guard:
+    def guard(self, platform: Platform) -> Guard:
         if platform not in self._guards:
-            self._guards[platform] = self.guard_over(platform, platform_named(platform).commands)
+            include, approval = self.options.include, self._approval
+            wanted = [c for c in platform.commands if c.opt_in is None or c.opt_in in include]
+            approved = partial(approval.allows, platform.name) if approval else None
+            self._guards[platform] = Guard(wanted, approved)
         return self._guards[platform]
-
-    def guard_over(self, section: str, commands: Sequence[Command]) -> Guard:
-        """`section` is where the plan lists these commands."""
-        approval = self._approval
-        wanted = [c for c in commands if c.opt_in is None or c.opt_in in self.options.include]
-        return Guard(wanted, partial(approval.allows, section) if approval else None)
 
     def stop_storing(self, error: OSError) -> str:
         self.unwritable = self.unwritable or (
@@ -81,3 +79,20 @@ class Shared:
             "free some disk space, then run again with --resume"
         )
         return self.unwritable
+
+
+def _check(options: SweepOptions) -> None:
+    check_include(options.include)
+    numbers = {
+        "--connect-timeout": options.connect_timeout,
+        "--command-timeout": options.command_timeout,
+        "--concurrency": options.concurrency,
+    }
+    for flag, number in numbers.items():
+        if number is not None and not number > 0:  # NaN too.
+            raise InputError(f"{flag}: must be a number above 0")
+    if options.user is not None:
+        try:
+            addresses.user(options.user)
+        except ValueError as error:
+            raise InputError(f"--user: {error}") from None

@@ -1,29 +1,28 @@
-"""One device, from its first command to the journal line that ends the visit."""
+"""One device, from finding out what it is to the journal line that ends the visit."""
 
-import logging
-from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
-from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.command import Request
+from sitesweep.collectors.detect import PROBING, Conclusion, conclude, next_probe
+from sitesweep.collectors.onefs import cluster_identity
 from sitesweep.collectors.platform import Kind, Platform
 from sitesweep.collectors.platforms import AUTO, platform_named
-from sitesweep.collectors.readings import Reading
-from sitesweep.collectors.transports.faults import Fault
+from sitesweep.collectors.readings import Readings
+from sitesweep.collectors.transports.faults import Fault, WrongKindOfSession
 from sitesweep.collectors.transports.host_keys import HostKey, NewHostKey
 from sitesweep.evidence.visit import Visit
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.connection import Connection
-from sitesweep.sweep.log import device_log
+from sitesweep.sweep.interview import Interview
+from sitesweep.sweep.log import device_log, origin_of
 from sitesweep.sweep.resume import Earlier
-from sitesweep.sweep.schedule import Schedule
+from sitesweep.sweep.schedule import Ask, Schedule
 from sitesweep.sweep.sender import Sender
 from sitesweep.sweep.shared import Shared
 from sitesweep.sweep.sudo import Elevation
 
-_TROUBLES_IN_A_ROW = 3
-_MOST_DROPS = 4
 _READS_TO_KNOW_A_CLUSTER = 3
 
 
@@ -36,26 +35,17 @@ class Visitor:
         writer: BundleWriter,
         number: int,
     ) -> None:
-        access, user = shared.access, shared.access.user(endpoint)
-        self._shared, self._writer = shared, writer
-        self._log = device_log(number)
-        self._connection = Connection(partial(access.open, endpoint), self._log)
-        self._elevation = Elevation(
-            access.credentials.sudo(endpoint.credential), f"{user} on {endpoint.name}"
-        )
-        self._sender = Sender(endpoint, user, self._connection, self._elevation, shared.options)
-        self._tools = shared.firmware_tools[access.route(endpoint)]
-        self._troubles = self._drops = 0
-        self.visit = Visit(
-            endpoint=endpoint,
-            platform=earlier.platform,
-            readings=earlier.readings,
-            note=earlier.note,
-        )
+        self.visit = Visit(endpoint=endpoint, platform=earlier.platform, readings=earlier.readings)
         self.new_key: HostKey | None = None
         self.cluster: str | None = None
-        self.troubled = False
-        """A command did not run to its end."""
+        access, user = shared.access, shared.access.user(endpoint)
+        self._shared, self._writer, self._log = shared, writer, device_log(number)
+        self._signs = earlier.signs
+        self._connection = Connection(partial(access.open, endpoint, self._log), self._log)
+        sudo = access.credentials.sudo(endpoint.credential)
+        self._elevation = Elevation(sudo, f"{user} on {endpoint.name}")
+        sender = Sender(endpoint, user, self._connection, self._elevation, shared.options)
+        self.interview = Interview(self.visit, sender, shared, writer, self._log)
 
     async def run(self) -> None:
         try:
@@ -63,50 +53,68 @@ class Visitor:
         except Fault as fault:
             self.visit.failure = str(fault)
             self.new_key = fault.host_key if isinstance(fault, NewHostKey) else None
+            self._log.info("%s failed: %s", self.visit.platform, origin_of(fault))
         finally:
+            self._signs.clear()
+            self.interview.remember(())
             await self._connection.close()
-        self._log.info("%s: ended, %s", self.visit.platform, self.visit.failure and "failed")
-        self.record_end()
+        if self._elevation.note:
+            self._add_note(self._elevation.note)
+        self._record_end()
 
-    def record_end(self) -> None:
-        visit, access = self.visit, self._shared.access
-        if self._connection.logged_in:
-            visit.user = access.user(visit.endpoint)
-        if (sudo_note := self._elevation.note) and sudo_note not in (visit.note or ""):
-            visit.note = f"{visit.note}; {sudo_note}" if visit.note else sudo_note
-        host_key = access.host_keys.get(access.route(visit.endpoint))
-        try:
-            self._writer.contact(
-                visit.endpoint.name,
-                visit.platform,
-                failure=visit.failure,
-                note=visit.note,
-                same_as=visit.same_as,
-                user=visit.user,
-                host_key=str(host_key) if host_key and self._connection.logged_in else None,
-            )
-        except OSError as error:
-            visit.failure = self._shared.stop_storing(error)
+    def defer_to(self, node: str) -> None:
+        """This node failed, and another has read its cluster."""
+        self._add_note(f"{node} took over, after: {self.visit.failure}")
+        self.visit.same_as, self.visit.failure = node, None
+        self._record_end()
 
     async def _read(self) -> None:
-        if self.visit.platform == AUTO:
-            raise Fault("the platform is not known: set `platform` in the inventory")
+        if self.visit.endpoint.platform == AUTO:
+            await self._detect()
         platform = platform_named(self.visit.platform)
-        schedule = Schedule(
-            self.visit.readings,
-            self._shared.options.include,
-            platform.at_once,
-            partial(self._ask, platform),
-        )
-        await schedule.run(platform.reads[:1])
+        if self.visit.endpoint.platform != AUTO:
+            await self._confirm(platform)
+        schedule = self._schedule(platform, partial(self.interview.ask, platform))
         if platform.kind is Kind.STORAGE:
             await self._read_cluster_once(platform, schedule)
         else:
             await schedule.run(platform.reads)
 
-    async def _read_cluster_once(self, platform: Platform, schedule: Schedule) -> None:
-        from sitesweep.collectors.onefs import cluster_identity
+    async def _detect(self) -> None:
+        await self._probe(AUTO)
+        self._take(conclude(self._signs))
+        self.interview.remember(self._signs)
 
+    async def _confirm(self, platform: Platform) -> None:
+        """The first Read goes alone, so that a wrong platform costs a command or two."""
+
+        async def ask(request: Request) -> None:
+            self._signs.append(await self.interview.ask(platform, request))
+
+        sender, unusable = self.interview.sender, None
+        try:
+            await self._schedule(platform, ask).run(platform.reads[:1])
+            sender.prefer_shell |= bool(platform.shell and platform.shell.only)
+        except WrongKindOfSession as fault:
+            unusable = fault
+        with suppress(WrongKindOfSession):
+            await self._probe(platform.name)
+        self._take(conclude(self._signs, platform.name))
+        if unusable:
+            raise unusable
+
+    async def _probe(self, declared: str) -> None:
+        while request := next_probe(self._signs, declared, self.interview.sender.prefer_shell):
+            self._signs.append(await self.interview.ask(PROBING, request))
+
+    def _take(self, found: Conclusion) -> None:
+        if found.platform is None:
+            raise Fault(found.sentence)
+        if found.platform != self.visit.platform:
+            self.visit.readings = Readings()
+        self.visit.platform, self.visit.note = found.platform, found.sentence
+
+    async def _read_cluster_once(self, platform: Platform, schedule: Schedule) -> None:
         for count in range(1, _READS_TO_KNOW_A_CLUSTER + 1):
             await schedule.run(platform.reads[:count])
             if identity := cluster_identity(self.visit.readings):
@@ -124,74 +132,26 @@ class Visitor:
             finally:
                 clusters.release(identity, succeeded)
 
-    async def _ask(self, platform: Platform, request: Request) -> None:
-        if request.command.alone:
-            async with self._tools.one_at_a_time:
-                capture = await self._ask_alone(platform, request)
-        else:
-            capture = await self._exchange(platform, request)
-            if capture.outcome is Outcome.DROPPED and self._drops < _MOST_DROPS:
-                capture = await self._exchange(platform, request)
-        self._give_up_if_hopeless(capture)
+    def _schedule(self, platform: Platform, ask: Ask) -> Schedule:
+        return Schedule(self.visit.readings, self._shared.options.include, platform.at_once, ask)
 
-    async def _ask_alone(self, platform: Platform, request: Request) -> Capture:
-        if stalled := self._tools.stalled:
-            reason = (
-                f"not sent, since '{stalled}' stalled and may still hold the card: "
-                "check the host, then run again with --resume"
-            )
-            capture = Capture(line=request.line, outcome=Outcome.NOT_SENT, reason=reason)
-            self._store(platform.name, [capture])
-            return capture
-        capture = await self._exchange(platform, request)
-        if capture.sent and capture.outcome is not Outcome.RAN:
-            self._tools.stalled = request.line
-        return capture
+    def _add_note(self, note: str) -> None:
+        self.visit.note = f"{self.visit.note}; {note}" if self.visit.note else note
 
-    async def _exchange(self, platform: Platform, request: Request) -> Capture:
-        if self._shared.unwritable:
-            raise Fault(self._shared.unwritable)
-        captures: list[Capture] = []
-        guard = self._shared.guard(platform.name)
+    def _record_end(self) -> None:
+        visit, access, host_key = self.visit, self._shared.access, None
+        if self._connection.logged_in:
+            visit.user = access.user(visit.endpoint)
+            host_key = access.host_keys.get(access.route(visit.endpoint))
         try:
-            captures.append(await self._sender.send(platform, guard, request, captures.append))
-        finally:
-            self._store(platform.name, captures)
-        capture = captures[-1]
-        if capture.outcome is Outcome.DROPPED:
-            # One at a time from here, so that the command at fault takes no others with it.
-            self._drops += self._connection.narrow
-            self._connection.narrow = True
-        if self._log.isEnabledFor(logging.DEBUG):
-            self._log_capture(request, capture)
-        return capture
-
-    def _store(self, platform: str, captures: Sequence[Capture]) -> None:
-        reading: Reading | None = None
-        for capture in captures:
-            self.troubled |= capture.outcome not in (Outcome.RAN, Outcome.NOT_APPROVED)
-            try:
-                reading = self._writer.add(self.visit.endpoint.name, platform, capture)
-            except OSError as error:
-                raise Fault(self._shared.stop_storing(error)) from None
-            if reading:
-                self.visit.readings.add(reading)
-
-    def _give_up_if_hopeless(self, capture: Capture) -> None:
-        if not capture.sent:
-            return
-        self._troubles = 0 if capture.outcome is Outcome.RAN else self._troubles + 1
-        if self._troubles >= _TROUBLES_IN_A_ROW or self._drops >= _MOST_DROPS:
-            raise Fault(f"given up after several commands failed; the last: {capture.reason}")
-
-    def _log_capture(self, request: Request, capture: Capture) -> None:
-        took = capture.ended - capture.started if capture.started and capture.ended else None
-        self._log.debug(
-            "%s: %s, exit %s, %d+%d bytes, %.2f s",
-            request.command.line,
-            capture.outcome,
-            capture.exit_status,
-            len(capture.stdout),
-            len(capture.stderr),
-            took.total_seconds() if took else 0,
-        )
+            self._writer.contact(
+                visit.endpoint.name,
+                visit.platform,
+                failure=visit.failure,
+                note=visit.note,
+                same_as=visit.same_as,
+                user=visit.user,
+                host_key=str(host_key) if host_key else None,
+            )
+        except OSError as error:
+            visit.failure = self._shared.stop_storing(error)

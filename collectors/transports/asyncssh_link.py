@@ -11,6 +11,7 @@ from sitesweep.collectors.guard import Cleared
 from sitesweep.collectors.transports.algorithms import LEGACY, MODERN, nothing_in_common
 from sitesweep.collectors.transports.dial import Hop, dial, hung_up, network_fault
 from sitesweep.collectors.transports.faults import (
+    JUMP_HOST_LOST,
     ChannelRefused,
     ExecRefused,
     Fault,
@@ -103,7 +104,7 @@ class AsyncsshLink:
 
     def _no_tunnel(self, hop: Hop, error: Exception) -> Fault:
         if not self.alive or not isinstance(error, asyncssh.ChannelOpenError):
-            return Transient("the jump host was lost: check it, then run again with --resume")
+            return Transient(JUMP_HOST_LOST)
         if error.code == asyncssh.OPEN_ADMINISTRATIVELY_PROHIBITED:
             return Fault(
                 f"the jump host does not allow forwarding to {hop.address}: "
@@ -120,7 +121,7 @@ async def connect(login: Login, via: AsyncsshLink | None, legacy: bool = False) 
     host_keys = expected.first(list(algorithms.signatures))
     if expected.authorities:
         host_keys[:0] = [f"{name}-cert-v01@openssh.com" for name in MODERN.signatures]
-    async with login.attempt():
+    async with login.attempt(via):
         sock = await (via.tunnel(hop) if via else dial(hop))
         login.connected = True
         try:
@@ -150,7 +151,7 @@ def _fault(hop: Hop, error: Exception, legacy: bool) -> Fault:
         return hung_up(hop)
     said = str(error)
     if "too many auth" in said.lower():
-        return TooManyKeys("the device hung up after too many keys: name one with --identity")
+        return TooManyKeys()
     if isinstance(error, asyncssh.KeyExchangeFailed):
         return nothing_in_common(legacy)
     if isinstance(error, asyncssh.HostKeyNotVerifiable):

@@ -2,6 +2,7 @@
 
 from sitesweep.inputs.printable import printable
 
+JUMP_HOST_LOST = "the jump host was lost: check it, then run again with --resume"
 _LONGEST_QUOTE = 120
 
 
@@ -16,6 +17,9 @@ class Transient(Fault):
 class TooManyKeys(Transient):
     """The server hung up on our keys before it asked for a password."""
 
+    def __init__(self) -> None:
+        super().__init__("the device hung up after too many keys: name one with --identity")
+
 
 class Lost(Fault):
     """The connection had gone before the command was sent."""
@@ -27,6 +31,10 @@ class ChannelRefused(Fault):
 
 class ExecRefused(Fault):
     """The device opened a session, and would not run a command or a shell in it."""
+
+
+class WrongKindOfSession(Fault):
+    """Exec or the shell is of no use here, perhaps since the platform is not the declared one."""
 
 
 def quoted(text: str) -> str:

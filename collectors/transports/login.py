@@ -10,9 +10,16 @@ from typing import Protocol
 import asyncssh
 
 from sitesweep.collectors.transports.dial import Hop
-from sitesweep.collectors.transports.faults import Fault, TooManyKeys, Transient, quoted
+from sitesweep.collectors.transports.faults import (
+    JUMP_HOST_LOST,
+    Fault,
+    TooManyKeys,
+    Transient,
+    quoted,
+)
 from sitesweep.collectors.transports.host_keys import HostKey, KnownHosts
 from sitesweep.collectors.transports.keys import Key
+from sitesweep.collectors.transports.link import Link
 
 _ACCOUNT = re.compile(r"\S+@\S+|\S+'s\b|\bfor \S+")
 _CHANGE = re.compile(r"\b(?:new|old|current|retype|re-?enter|again|confirm|expired?|change)\b")
@@ -69,8 +76,15 @@ class Login:
         self._dialogues: set[bool] = set()
         self._code_sent = False
 
+    def __str__(self) -> str:
+        """How far it came, with nothing that names the site."""
+        return (
+            f"connected={self.connected} handshake={self.host_key is not None} "
+            f"keys={self._offered} password={self._turn is not None} dialogue={self._challenges}"
+        )
+
     @asynccontextmanager
-    async def attempt(self) -> AsyncIterator[None]:
+    async def attempt(self, via: Link | None) -> AsyncIterator[None]:
         """Bounds the library's work, names its failure, and reports the password's fate."""
         verdict = Verdict.UNANSWERED
         try:
@@ -81,6 +95,9 @@ class Login:
             verdict = self._verdict if self._fault else verdict
             raise self._fault or self._stalled() from None
         except Fault as fault:
+            if via and not via.alive and not self._fault:
+                verdict = Verdict.UNUSED
+                raise (Fault if self._turn else Transient)(JUMP_HOST_LOST) from None
             verdict = self._verdict
             raise self._fault or self._explained(fault) from None
         finally:

@@ -7,7 +7,7 @@ from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.command import Request
 from sitesweep.collectors.guard import Cleared, Guard
 from sitesweep.collectors.platform import Shell
-from sitesweep.collectors.transports.faults import Fault, Lost, quoted
+from sitesweep.collectors.transports.faults import Fault, Lost, WrongKindOfSession, quoted
 from sitesweep.collectors.transports.link import Channel, Link
 from sitesweep.collectors.transports.output import Output
 from sitesweep.collectors.transports.shell import Conversation, Question
@@ -74,7 +74,7 @@ class Session:
                 await talk.open(self._link, shell.prompt)
         except TimeoutError:
             talk.close()
-            raise NoPrompt(talk.screen.last_line, limit_s) from None
+            raise _no_prompt(talk.screen.last_line, limit_s) from None
         except BaseException:
             talk.close()
             raise
@@ -109,12 +109,11 @@ class Session:
         await self._link.close()
 
 
-class NoPrompt(Fault):
-    def __init__(self, last_line: str, limit_s: float) -> None:
-        shown = f", only {quoted(last_line)}" if last_line.strip() else ""
-        super().__init__(
-            f"no prompt within {limit_s:g} s{shown}: log in once by hand, and check `platform`"
-        )
+def _no_prompt(last_line: str, limit_s: float) -> Fault:
+    shown = f", only {quoted(last_line)}" if last_line.strip() else ""
+    return WrongKindOfSession(
+        f"no prompt, timed out after {limit_s:g} s{shown}: log in by hand, and check `platform`"
+    )
 
 
 def _ending(request: Request, output: Output, largest: int) -> Ending:

@@ -1,0 +1,115 @@
+"""Ask one device for one thing at a time, store what comes back, and know when to stop."""
+
+import logging
+from collections.abc import Sequence
+
+from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.command import Request
+from sitesweep.collectors.platform import Platform
+from sitesweep.collectors.transports.faults import Fault
+from sitesweep.evidence.visit import Visit
+from sitesweep.evidence.writer import BundleWriter
+from sitesweep.sweep.sender import Sender
+from sitesweep.sweep.shared import Shared
+
+_TROUBLES_IN_A_ROW = 3
+_MOST_DROPS = 4
+
+
+class Interview:
+    def __init__(
+        self,
+        visit: Visit,
+        sender: Sender,
+        shared: Shared,
+        writer: BundleWriter,
+        log: logging.Logger,
+    ) -> None:
+        self._visit, self._shared, self._writer, self._log = visit, shared, writer, log
+        self._tools = shared.firmware_tools[shared.access.route(visit.endpoint)]
+        self._troubles = self._drops = 0
+        self._answered: dict[str, Capture] = {}
+        self.sender = sender
+        self.troubled = False
+        """A command did not run to its end."""
+
+    def remember(self, probes: Sequence[Capture]) -> None:
+        """What a probe has answered is not asked again."""
+        self._answered = {
+            c.line: c for c in probes if c.outcome is Outcome.RAN and not c.exit_status
+        }
+
+    async def ask(self, platform: Platform, request: Request) -> Capture:
+        """Adds its reading to the visit. Raises a Fault when the device is beyond us."""
+        if (capture := self._answered.pop(request.line, None)) and not request.command.needs_root:
+            self._store(platform, [capture])
+        elif request.command.alone:
+            async with self._tools.one_at_a_time:
+                capture = await self._ask_alone(platform, request)
+        else:
+            capture = await self._exchange(platform, request)
+            if capture.outcome is Outcome.DROPPED and self._drops < _MOST_DROPS:
+                capture = await self._exchange(platform, request)
+        self._give_up_if_hopeless(capture)
+        return capture
+
+    async def _ask_alone(self, platform: Platform, request: Request) -> Capture:
+        if stalled := self._tools.stalled:
+            reason = (
+                f"not sent, since `{stalled}` stalled and may still hold the card: "
+                "check the host, then run again with --resume"
+            )
+            capture = Capture(line=request.line, outcome=Outcome.NOT_SENT, reason=reason)
+            self._store(platform, [capture])
+            return capture
+        capture = await self._exchange(platform, request)
+        if capture.sent and capture.outcome is not Outcome.RAN:
+            self._tools.stalled = request.line
+        return capture
+
+    async def _exchange(self, platform: Platform, request: Request) -> Capture:
+        if self._shared.unwritable:
+            raise Fault(self._shared.unwritable)
+        captures: list[Capture] = []
+        guard = self._shared.guard(platform)
+        try:
+            captures.append(await self.sender.send(platform, guard, request, captures.append))
+        finally:
+            self._store(platform, captures)
+        capture = captures[-1]
+        if capture.outcome is Outcome.DROPPED:
+            # One at a time from here, so that the command at fault takes no others with it.
+            self._drops += self.sender.connection.narrow
+            self.sender.connection.narrow = True
+        if self._log.isEnabledFor(logging.DEBUG):
+            self._log_capture(request, capture)
+        return capture
+
+    def _store(self, platform: Platform, captures: Sequence[Capture]) -> None:
+        for capture in captures:
+            self.troubled |= capture.outcome not in (Outcome.RAN, Outcome.NOT_APPROVED)
+            try:
+                reading = self._writer.add(self._visit.endpoint.name, platform.name, capture)
+            except OSError as error:
+                raise Fault(self._shared.stop_storing(error)) from None
+            if reading:
+                self._visit.readings.add(reading)
+
+    def _give_up_if_hopeless(self, capture: Capture) -> None:
+        if not capture.sent:
+            return
+        self._troubles = 0 if capture.outcome is Outcome.RAN else self._troubles + 1
+        if self._troubles >= _TROUBLES_IN_A_ROW or self._drops >= _MOST_DROPS:
+            raise Fault(f"given up after several commands failed; the last: {capture.reason}")
+
+    def _log_capture(self, request: Request, capture: Capture) -> None:
+        took = capture.ended - capture.started if capture.started and capture.ended else None
+        self._log.debug(
+            "%s: %s, exit %s, %d+%d bytes, %.2f s",
+            request.command.line,
+            capture.outcome,
+            capture.exit_status,
+            len(capture.stdout),
+            len(capture.stderr),
+            took.total_seconds() if took else 0,
+        )
