@@ -4,7 +4,6 @@ from sitesweep.collectors.capture import Capture
 from sitesweep.collectors.platforms import bare_line, identify
 from sitesweep.lab.device import BASTION, LabDevice
 
-_BASH = "bash: line 1: {tool}: command not found\n"
 _CLI_ERRORS = {
     "os10": "% Error: Unrecognized command.\n",
     "os9": '% Error: Invalid input at "^" marker.\n',
@@ -21,7 +20,7 @@ def answer(device: LabDevice, wire: str) -> Capture:
     if device.manner.restricted and not wire.startswith("isi "):
         return failed(line, f"*** forbidden command: {wire.partition(' ')[0]}\n", 1)
     if not device.manner.sbin_on_path and _lies_in_sbin(device, wire, line):
-        return _unknown(device, wire, line)
+        return _not_found(device, wire, line)
     return device.answers.get(line) or _unknown(device, wire, line)
 
 
@@ -53,6 +52,11 @@ def _unknown(device: LabDevice, wire: str, line: str) -> Capture:
         return failed(line, f"{tool}: {arguments}: No such file or directory\n", 1)
     if any(known.startswith(f"{tool} ") for known in device.answers):
         return failed(line, f"{tool}: unknown command: {arguments}\n", 2)
+    return _not_found(device, wire, line)
+
+
+def _not_found(device: LabDevice, wire: str, line: str) -> Capture:
+    tool = line.partition(" ")[0]
     if "timeout " in wire.removesuffix(line):
         message = f"timeout: failed to run command '{tool}': No such file or directory\n"
         return failed(line, message, 127)
@@ -60,4 +64,4 @@ def _unknown(device: LabDevice, wire: str, line: str) -> Capture:
         return failed(line, f"sudo: {tool}: command not found\n", 1)
     if device.platform == "onefs":
         return failed(line, f"zsh:1: command not found: {tool}\n", 127)
-    return failed(line, _BASH.format(tool=tool), 127)
+    return failed(line, f"bash: line 1: {tool}: command not found\n", 127)

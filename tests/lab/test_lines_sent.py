@@ -101,7 +101,7 @@ LINES = {
       + sudo -n racadm getsysinfo
       + sudo -n dmidecode -t system
       + sudo -n dmidecode -t bios
-      + grep -H . /sys/class/dmi/id/product_name /sys/class/dmi/id/bios_version \\
+      + grep -H . /sys/class/dmi/id/product_name /sys/class/dmi/id/bios_version \
 /sys/class/dmi/id/product_serial
       + cat /etc/mlnx-release
       + lspci -Dnn -d 15b3:
