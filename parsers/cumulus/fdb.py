@@ -15,7 +15,7 @@ _TUNNEL = re.compile(r"vni|vxlan|vx-")
 
 
 def learned_macs(text: str) -> Iterator[LearnedMac | NoneFound | Problem]:
-    entries = [(n, *match.groups()) for n, line in numbered(text) if (match := _ENTRY.match(line))]
+    entries = [(n, m[1], m[2], m[3]) for n, line in numbered(text) if (m := _ENTRY.match(line))]
     tunnels = {port for _, _, port, flags in entries if " dst " in flags or " nhid " in flags}
     found = False
     for line, mac, port, flags in entries:

@@ -47,10 +47,8 @@ def _column(lines: list[str], first: int, starts: list[int], wanted: int) -> Val
         row = cells(line, starts)
         if key := _KEY.match(line):
             indent = len(key[1])
-            if (
-                " " in row[0] and len(starts) > 1
-            ):  # A hand-edited row, whose value begins left of its column.
-                row = cells(key[2].ljust(starts[1]) + line[key.end() :], starts)
+            if " " in row[0]:  # A hand-edited row, whose value begins left of its column.
+                row = [key[2], *re.split(" {2,}", line[key.end() :].strip()), *[""] * len(starts)]
             if row[0]:
                 parents = [*(p for p in parents[:_DEEPEST] if p[0] < indent), (indent, key[2])]
                 path = "/".join(name for _, name in parents)

@@ -52,8 +52,10 @@ def neighbours(text: str) -> Iterator[Neighbour | NoneFound]:
     found = table(text, "interface", "remote host", "remote port")
     if found is None:
         yield from _no_data(text, "LLDP neighbours")
+    elif heard := _remotes(found):
+        yield from heard
     else:
-        yield from _remotes(found) or [NoneFound(line=found.line, what="LLDP neighbours")]
+        yield NoneFound(line=found.line, what="LLDP neighbours")
 
 
 def nclu_interfaces(text: str) -> Iterator[SwitchPort | Neighbour]:
