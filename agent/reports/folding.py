@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import GAPS, Finding, VersionRow
 from sitesweep.site.value import Evidence
 
@@ -56,9 +57,16 @@ class FindingGroup:
         return distinct(name for finding in self.findings for name in finding.devices)
 
     @property
-    def further_devices(self) -> list[str]:
-        """Those that the first finding does not speak of."""
-        return self.devices[len(set(self.first.devices)) :]
+    def statement(self) -> str:
+        """The first finding's summary, and whom it and its like are about."""
+        first, devices = self.first, self.devices
+        if devices and not set(_WORD.findall(first.summary)).intersection(devices):
+            text = f"{some(first.devices)}: {first.summary}"
+        else:
+            text = first.summary
+        if further := devices[len(set(first.devices)) :]:
+            return f"{text} Likewise {some(further)}."
+        return f"{text} And {len(self.findings) - 1} more alike." if self.findings[1:] else text
 
     @property
     def evidence(self) -> list[Evidence]:

@@ -70,8 +70,8 @@ def row_caveat(assessment: Assessment) -> str:
 
 def routing_caveat(catalog: Catalog) -> str:
     stated = [owner.path for owner in catalog.owners.values() if owner.vendor_statement]
-    but = f"; only this is a vendor's statement: {'; '.join(stated)}" if stated else ""
-    return f"The support paths are our own routing{but}."
+    but = f", but for this vendor's statement: {'; '.join(stated)}" if stated else ""
+    return f"Support paths are our own routing{but}."
 
 
 def basis(assessment: Assessment) -> list[str]:

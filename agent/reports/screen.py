@@ -1,5 +1,6 @@
 """Lay text out for a console: wrapped, aligned, and never taken for markup."""
 
+import textwrap
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -37,11 +38,15 @@ class Screen:
             self._put(Text(" " * (indent + hang if number else indent)) + line)
 
     def explain(self, label: str, text: str, indent: int) -> None:
-        """As `say`, but a sudoers line stays one line, so that it can be copied."""
+        """As `say`, but a sudoers line stands alone, in a form that can be copied."""
         prose, sudoers = split_sudoers(text)
         self.say((label, "dim"), prose, indent=indent)
-        if sudoers:
-            self._put(_text(" " * (indent + 2), (sudoers, "cyan")))
+        if sudoers is None:
+            return
+        # A terminal wraps a long line and still copies it whole. A file gets sudoers' own `\\`.
+        room = self.width - indent - 2
+        for line in [sudoers] if self._console.is_terminal else _continued(sudoers, room):
+            self._put(_text(" " * (indent + 2), (line, "cyan")))
 
     def columns(self, rows: Sequence[Sequence[str]]) -> list[int] | None:
         """Widths in which the rows align; None where the screen is too narrow for that."""
@@ -64,3 +69,10 @@ class Screen:
 def _text(*parts: Part) -> Text:
     styled = ((part, "") if isinstance(part, str) else part for part in parts)
     return Text.assemble(*((printable(text), style) for text, style in styled))
+
+
+def _continued(sudoers: str, width: int) -> list[str]:
+    if len(sudoers) <= width:
+        return [sudoers]
+    *lines, last = textwrap.wrap(sudoers, width - 2, break_long_words=False, break_on_hyphens=False)
+    return [*(f"{line} \\" for line in lines), last]

@@ -1,14 +1,15 @@
 """Findings in a terminal."""
 
-from sitesweep.inputs.phrases import counted
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.folding import FindingGroup
 from sitesweep.reports.screen import Screen
 from sitesweep.reports.wording import accepted_by, some
+from sitesweep.rules.versions import STACK_DRIFT
 
 _STYLES = {"blocker": "bold red", "gap": "red", "warning": "yellow", "note": "cyan"}
 _INDENT = 2
 _MOST_CASES = 3
+_WHY_NOT = " We could not: "
 
 
 def print_turns(screen: Screen, digest: Digest) -> None:
@@ -29,13 +30,15 @@ def print_findings(screen: Screen, digest: Digest) -> None:
             screen.heading(title)
         for group in groups:
             _print_failure(screen, digest, group)
-    if digest.unknown:
+    # The version table has said all that there is to say of drift.
+    unknown = [group for group in digest.unknown if group.first.rule != STACK_DRIFT]
+    if unknown:
         screen.heading("Rules that could not be judged")
-    for group in digest.unknown:
+    for group in unknown:
         finding = group.first
         screen.say(("unknown", "yellow"), "  ", (finding.rule, "bold"), f"  ({finding.severity})")
         _print_cases(screen, group)
-        _print_remedies(screen, group, "To settle: ")
+        _print_remedies(screen, digest, group, "To settle: ")
 
 
 def _print_failure(screen: Screen, digest: Digest, group: FindingGroup) -> None:
@@ -48,39 +51,36 @@ def _print_failure(screen: Screen, digest: Digest, group: FindingGroup) -> None:
         (f"  ({finding.voice}: {citation.id}, {citation.hand})", "dim"),
         hang=_INDENT,
     )
-    _print_cases(screen, group)
+    if finding.rule == STACK_DRIFT and not finding.accepted:
+        screen.say(f"{some(group.devices)}: off the row, as the table shows.", indent=_INDENT)
+    else:
+        _print_cases(screen, group)
     if citation.quote:
         screen.say(f'"{citation.quote}"', indent=_INDENT)
     if finding.accepted:
         screen.say(accepted_by(finding.accepted), indent=_INDENT)
         return
-    _print_remedies(screen, group, "Do: ")
-    owners = "; ".join(alike.first.owner for alike in group.owners)
-    screen.say(("-> ", "dim"), owners, indent=_INDENT, hang=3)
+    _print_remedies(screen, digest, group, "Do: ")
+    for alike in group.owners if finding.rule != STACK_DRIFT else ():
+        screen.say(("-> ", "dim"), alike.first.owner, indent=_INDENT, hang=3)
 
 
 def _print_cases(screen: Screen, group: FindingGroup) -> None:
     cases = group.cases
-    for case in cases[:_MOST_CASES]:
-        finding = case.first
-        named = not finding.devices or any(name in finding.summary for name in finding.devices)
-        whose = "" if named else f"{some(case.devices)}: "
-        likewise = _likewise(case) if named else ""
-        screen.say(whose, finding.summary, (likewise, "dim"), indent=_INDENT)
-    if rest := [finding for case in cases[_MOST_CASES:] for finding in case.findings]:
+    most = len(cases) if len(cases) <= _MOST_CASES + 1 else _MOST_CASES
+    for case in cases[:most]:
+        screen.say(case.statement, indent=_INDENT)
+    if rest := [finding for case in cases[most:] for finding in case.findings]:
         devices = some(FindingGroup(rest).devices)
-        screen.say((f"And {len(rest):,} more, on {devices}: see --as html.", "dim"), indent=_INDENT)
+        screen.say((f"And {len(rest)} more, on {devices}: see --as html.", "dim"), indent=_INDENT)
 
 
-def _print_remedies(screen: Screen, group: FindingGroup, label: str) -> None:
+def _print_remedies(screen: Screen, digest: Digest, group: FindingGroup, label: str) -> None:
     for alike in group.remedies[:_MOST_CASES]:
-        screen.explain(label, alike.first.remedy or "", indent=_INDENT)
-
-
-def _likewise(case: FindingGroup) -> str:
-    if case.further_devices:
-        return f" Likewise {some(case.further_devices)}."
-    return f" And {counted(len(case.findings) - 1, 'other')} alike." if case.findings[1:] else ""
+        remedy = alike.first.remedy or ""
+        step, _, why = remedy.partition(_WHY_NOT)
+        told = why and any(cause.reason.endswith(why) for cause in digest.unread)
+        screen.explain(label, step if told else remedy, indent=_INDENT)
 
 
 def _weight(group: FindingGroup) -> str:

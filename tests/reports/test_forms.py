@@ -1,0 +1,111 @@
+import csv
+import json
+import shutil
+
+import pytest
+
+from sitesweep.inputs.errors import InputError
+from sitesweep.reports.forms import emit
+from sitesweep.reports.heading import Heading
+from tests.support.assessed import Assessed
+from tests.support.cli import sitesweep
+
+OVERLAY = """
+rules:
+  backend-isolation: {quote: A sentence that a user pasted.}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("r.json", b"{"),
+        ("r.HTML", b"<!doctype html>"),
+        ("r.md", b"# Site report"),
+        ("r.csv", b"device,component"),
+        ("r.xlsx", b"PK"),
+        ("r.txt", b"Stack row"),
+    ],
+)
+def test_the_ending_picks_the_form(case_a, tmp_path, name, start):
+    assert case_a.written(tmp_path / "new" / name).read_bytes().startswith(start)
+
+
+def test_as_outranks_the_ending(case_a, tmp_path):
+    assert json.loads(case_a.written(tmp_path / "r.md", "json").read_text())["format"] == 1
+
+
+def test_csv_into_a_folder_gives_all_four_tables(case_a, tmp_path):
+    folder = case_a.written(tmp_path / "tables", "csv")
+    tables = {p.stem: list(csv.DictReader(p.read_text().splitlines())) for p in folder.iterdir()}
+    assert sorted(tables) == ["cards", "findings", "ports", "versions"]
+    assert len(tables["versions"]) == len(case_a.assessment.versions)
+    assert len(tables["cards"]) == 4 * 8
+    assert tables["findings"][0]["rule"] == "backend-isolation"
+
+
+@pytest.mark.parametrize("form", ["table", "json", "html", "markdown"])
+def test_every_form_states_its_basis_and_a_pasted_quote(case_a, tmp_path, form):
+    (overlay := tmp_path / "quotes.yaml").write_text(OVERLAY)
+    written = case_a.judged_by(overlays=[overlay]).written(tmp_path / "out", form)
+    text = " ".join(written.read_text(encoding="utf-8").split())
+    for phrase in (
+        "spectrum-x-2.3.1 (September 2026, 1 month old",
+        "A newer row may exist. We know 8 of",
+        "quotes.yaml",
+        "second-hand",
+        "our own routing",
+        "A sentence that a user pasted.",
+    ):
+        assert phrase in text
+    assert str(tmp_path) not in text
+
+
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_the_heading_is_filled(case_a, tmp_path, form):
+    heading = {"customer": "Example Corp", "site": "Hall 2", "case": "SR 1234", "author": "Field"}
+    text = case_a.written(tmp_path / "out", form, **heading).read_text(encoding="utf-8")
+    assert all(value in text for value in heading.values())
+
+
+@pytest.mark.parametrize(
+    "name", ["", "manifest.json", "journal.jsonl", "SHA256SUMS", "report.html", "evidence/new.txt"]
+)
+def test_output_never_lands_on_a_bundle(case_a, name):
+    with pytest.raises(InputError, match="bundle|input"):
+        case_a.written(case_a.folder / name, "json")
+
+
+def test_output_never_lands_on_the_zip_or_through_a_link(case_a, tmp_path):
+    with pytest.raises(InputError, match="zip"):
+        case_a.written(case_a.folder.with_suffix(".zip"), "json")
+    (link := tmp_path / "link.json").symlink_to(case_a.folder / "manifest.json")
+    with pytest.raises(InputError, match="part of a bundle"):
+        case_a.written(link)
+
+
+def test_a_new_file_in_a_sealed_bundle_gets_a_warning(case_a, tmp_path, capsys):
+    copy = Assessed(shutil.copytree(case_a.folder, tmp_path / "visit"), case_a.assessment)
+    assert copy.written(copy.folder / "ticket.md").exists()
+    assert "lies in a sealed bundle" in capsys.readouterr().err
+
+
+def test_output_never_lands_on_an_input(case_a, tmp_path):
+    (overlay := tmp_path / "quotes.yaml").write_text(OVERLAY)
+    result = sitesweep("report", case_a.folder, "--catalog", overlay, "-o", overlay)
+    assert (result.returncode, overlay.read_text()) == (2, OVERLAY)
+    assert "is an input of this command" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("form", "output", "complaint"),
+    [
+        ("xlsx", None, "needs a file"),
+        (None, "r.pdf", "writes no .pdf"),
+        ("html", ".", "is a folder"),
+        ("case", "cases", "a proposal has none"),
+    ],
+)
+def test_what_cannot_be_written_is_said(case_a, tmp_path, form, output, complaint):
+    with pytest.raises(InputError, match=complaint):
+        emit(case_a.assessment, form, output and tmp_path / output, None, Heading())
