@@ -81,8 +81,6 @@ class Conclusion:
     """What to read it as. None where `auto` found nothing, or the declared platform is wrong."""
     sentence: str | None = None
     """For the user: a note, or with no platform the failure. None where all is as declared."""
-    try_shell: bool = False
-    """Every probe met silence. If they went by exec, start again with no captures, at a shell."""
 
 
 class _Sign(NamedTuple):
@@ -116,7 +114,7 @@ def conclude(captures: Sequence[Capture], declared: str = AUTO) -> Conclusion:
         return Conclusion(declared)
     return Conclusion(
         None,
-        f"this looks like {sign.title}, not {platform_named(declared).title}, going by "
+        f"this looks like {sign.title}, not the declared `{declared}`, going by "
         f"`{sign.line}`: set `platform: {sign.platform}` in the inventory and run again",
     )
 
@@ -201,8 +199,7 @@ def _not_detected(captures: Sequence[Capture]) -> Conclusion:
     heard = [f"`{line}` gave: {text}" for line, text in answers if text]
     why = heard[-1] if heard else next((c.reason for c in captures if c.reason), "no answer")
     sentence = f"could not tell the platform ({why}): set `platform` in the inventory"
-    ran = any(capture.outcome is not Outcome.NOT_APPROVED for capture in captures)
-    return Conclusion(None, sentence, try_shell=ran and not heard)
+    return Conclusion(None, sentence)
 
 
 def _release(captures: Sequence[Capture]) -> OsRelease | None:

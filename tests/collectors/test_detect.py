@@ -85,7 +85,7 @@ def test_a_wrong_declaration_is_told_the_right_one(device, declared):
 
 def test_the_sentence_for_a_wrong_declaration():
     found, _ = detected(*DEVICES["os10"][:2], "cumulus")
-    assert found.sentence.startswith("this looks like OS10, not Cumulus Linux")
+    assert found.sentence.startswith("this looks like OS10, not the declared `cumulus`")
 
 
 def test_a_switch_whose_tool_fails_keeps_its_declared_platform():
@@ -106,7 +106,7 @@ def test_os10s_linux_account_is_told_to_use_the_cli():
 
 def test_another_vendors_switch_is_not_guessed():
     found, probes = detected({"show version": "ExampleOS Software Version: 7.1\n"}, CLI)
-    assert (found.platform, found.try_shell, probes) == (None, False, 2)
+    assert (found.platform, probes) == (None, 2)
     assert "ExampleOS" in found.sentence
 
 
@@ -114,7 +114,7 @@ def test_silence_on_exec_is_not_waited_for_again():
     line = next_probe([]).line
     captures = [Capture(line=line, outcome=Outcome.TIMED_OUT, reason="timed out after 30 s")]
     assert next_probe(captures) is None
-    assert conclude(captures).try_shell
+    assert "timed out" in conclude(captures).sentence
 
 
 def test_every_probe_is_on_its_platforms_allowlist_and_needs_no_root():
