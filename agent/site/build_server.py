@@ -9,6 +9,7 @@ from sitesweep.collectors import idrac as idrac_reads
 from sitesweep.evidence.visit import Visit
 from sitesweep.site.build_host import Host, build_host
 from sitesweep.site.build_idrac import build_idrac
+from sitesweep.site.card_identity import sourcing
 from sitesweep.site.join_cards import add_arm_side, add_idrac_cards
 from sitesweep.site.server import Server
 from sitesweep.site.value import Known, Unread, preferred
@@ -21,6 +22,9 @@ def build_servers(visits: Iterable[Visit], catalog: Catalog) -> list[Server]:
     idracs = [build_idrac(visit, catalog) for visit in visits if visit.platform == "idrac"]
     hosts = _join_arm_sides(hosts)
     lone_idracs = _join_idracs([host for host in hosts if not host.server.arm_side], idracs)
+    for server in (host.server for host in hosts if len(host.server.endpoints) > 1):
+        for card in server.cards:  # Another endpoint may have given its PSID, or sold_by.
+            card.sourcing = sourcing(card.psid, server.sold_by, server.name)
     order = {visit.endpoint.name: place for place, visit in enumerate(visits)}
     servers = [*(host.server for host in hosts), *lone_idracs]
     return sorted(servers, key=lambda server: order[server.name])

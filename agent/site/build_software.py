@@ -105,8 +105,9 @@ def _loaded_driver(sources: Sources) -> Value[Driver]:
         for nothing in reading.of(NoneFound):
             return Absent("mlx5_core is not loaded", proof(reading, nothing.line))
     port = next(nvidia_ports(readings), {})
+    listed_in_sysfs = readings.facts(LoadedModule, software.MODULE_LOADED)
     for reading in readings.of(software.MODULE_VERSION):
-        if reading.of(NoneFound) and (port or readings.facts(LoadedModule, software.MODULE_LOADED)):
+        if reading.of(NoneFound) and (port or listed_in_sysfs):
             return sources.known(_driver("", sources), reading, reading.facts[0].line)
     return sources.unread(attempt(software.DRIVER, port, readings))
 

@@ -44,7 +44,7 @@ def gpu_functions(text: str) -> Iterator[PciFunction | NoneFound]:
         if function.kind == "gpu" and (vendor == "10de" or "NVIDIA" in (function.name or ""))
     ]
     yield from gpus
-    if not gpus and (listed or not text.strip()):
+    if not text.strip() or (listed and all(function.kind != "gpu" for _, function in listed)):
         yield NoneFound(what="NVIDIA GPU", line=1)
 
 

@@ -18,7 +18,7 @@ _PLACEHOLDER = re.compile(
     re.I,
 )
 _DMI_FILE = re.compile(r"/sys/\S*?/dmi/id/(\w+):(.*)")
-_NODE_RANGE = re.compile(r"([0-9]{1,4})(?:-([0-9]{1,4}))?")
+_NODE_RANGE = re.compile(r"(0|[1-9][0-9]{0,3})(?:-([0-9]{1,4}))?")
 _ABOUT_CARDS = r"mlx5|[Pp][Cc][Ii][Ee]|\bAER\b|\bpci [0-9a-f]{4}:"
 
 

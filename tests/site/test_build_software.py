@@ -1,0 +1,95 @@
+"""A host's packages, loaded driver and GPUs: absent only on the host's own word."""
+
+import pytest
+
+from sitesweep.catalog.load import load_catalog
+from sitesweep.site.build_server import build_servers
+from sitesweep.site.server import Driver
+from sitesweep.site.value import Absent, Unread
+from tests.support.hosts import answers, edited, healthy_host, supplied, visit, without
+
+RPM = "rpm -qa 'doca*' 'libnccl*' 'netq*'"
+
+
+def server_of(seen):
+    return build_servers([seen], load_catalog())[0]
+
+
+def test_packages_of_a_healthy_host():
+    server = server_of(visit(healthy_host()))
+    assert (server.doca.value.text, server.doca_profile.value) == ("3.5.0-082", "doca-ofed")
+    assert (server.nccl.value.text, server.driver.value.ofed.text) == ("2.30.7", "26.07-0.7.7")
+    assert isinstance(server.dts, Absent)
+
+
+@pytest.mark.parametrize(
+    ("profile", "doca", "others"),
+    [("3.3.0-088000", "3.3.0-088", ["3.5.0-082"]), ("3.5.0-0.1.9", "3.5.0-082", [])],
+)
+def test_the_profile_outranks_the_repository_package(profile, doca, others):
+    server = server_of(visit(edited(healthy_host(), "3.5.0-082000 ", f"{profile} ")))
+    assert server.doca.value.text == doca
+    assert [other.value.text for other in server.doca.disagreeing] == others
+
+
+def test_an_empty_dpkg_on_rhel_does_not_hide_rpms_packages():
+    host = edited(healthy_host(), "ID=ubuntu", "ID=rhel") | answers("dpkg-query-none", "rpm")
+    assert server_of(visit(host)).doca_profile.value == "doca-all"
+
+
+@pytest.mark.parametrize(
+    ("host", "kind"),
+    [
+        (healthy_host() | answers("dpkg-query-none"), Absent),
+        (without(healthy_host(), "dpkg") | {RPM: ""}, Absent),
+        (without(healthy_host(), "dpkg"), Unread),
+        (dict.fromkeys(answers("dpkg-query"), "dpkg-query: error: parsing\n") | {RPM: ""}, Unread),
+    ],
+)
+def test_doca_is_absent_only_when_the_query_worked(host, kind):
+    assert isinstance(server_of(visit(host)).doca, kind)
+
+
+def test_a_filtered_list_proves_no_absence():
+    server = server_of(supplied(answers("dpkg-filtered")))
+    assert server.nccl.value.text == "2.29.2"
+    assert isinstance(server.doca, Unread)
+
+
+def test_a_containers_driver_is_not_inbox():
+    server = server_of(supplied(answers("module-version", "modinfo", "dpkg-query-none")))
+    assert server.driver.value.ofed.train == "26.07"
+
+
+@pytest.mark.parametrize("missing", ["ethtool -i", "ls -d"])
+def test_the_inbox_driver_carries_what_modinfo_gives(missing):
+    host = edited(healthy_host(), "26.07-0.7.7", "6.8.0-85-generic")
+    driver = server_of(visit(without(host, missing) | answers("module-version-missing"))).driver
+    assert driver.value == Driver(None)
+    assert "6.8.0-85-generic" in driver.value.detail
+
+
+def test_a_driver_on_disk_is_not_a_loaded_one():
+    assert isinstance(server_of(supplied(answers("modinfo"))).driver, Unread)
+    unloaded = answers("modinfo", "module-version-missing", "module-not-loaded")
+    assert isinstance(server_of(supplied(unloaded)).driver, Absent)
+
+
+def test_gpus_with_their_nearest_nics():
+    server = server_of(visit(healthy_host()))
+    assert [(g.name, g.pci, g.numa_node, g.nearest_nics) for g in server.gpus.value] == [
+        ("NVIDIA H200", "0000:18:00.0", 0, ("mlx5_0",)),
+        ("NVIDIA H200", "0000:9a:00.0", 1, ("mlx5_1",)),
+    ]
+    assert server.numa_nodes.value == 2
+
+
+def test_gpus_without_nvidia_smi():
+    host = without(healthy_host(), "nvidia-smi")
+    assert ["H200" in gpu.name for gpu in server_of(visit(host)).gpus.value] == [True, True]
+    assert isinstance(server_of(visit(host | {"lspci -Dnn -d 10de:": ""})).gpus, Absent)
+
+
+def test_a_failed_nvidia_smi_is_unread():
+    failed = dict.fromkeys(answers("nvidia-smi"), "Failed to initialize NVML: version mismatch\n")
+    assert "NVML" in server_of(visit(healthy_host() | failed)).gpus.reason
