@@ -15,12 +15,12 @@ from sitesweep.reports.folding import (
     grouped,
 )
 from sitesweep.reports.provenance import Citation, cite
-from sitesweep.reports.unread import unread_causes
+from sitesweep.reports.tables.coverage import COVERAGE
+from sitesweep.reports.unread import split_why, unread_causes
 from sitesweep.rules.assessment import GAPS, Assessment, Finding, Turn
 
 _SEVERITIES = get_args(Severity)
 _MOST_FIRST_STEPS = 3
-_COVERAGE = {"read": "read", "partial": "partly read", "unread": "not read", "planned": "planned"}
 
 
 class Digest:
@@ -57,12 +57,14 @@ class Digest:
         return grouped(urgent, lambda group: group.first.rule)
 
     @property
-    def first_steps(self) -> list[Finding]:
+    def first_steps(self) -> list[tuple[str, Finding]]:
         """One remedy for each of the most urgent topics, then what would settle an unknown."""
         groups = [*(worst for worst, *_ in self.failing_rules.values()), *self.unknown]
-        helpful = (group.first for group in groups if group.first.remedy)
-        by_topic = grouped(helpful, lambda finding: finding.topic)
-        return [findings[0] for findings in by_topic.values()][:_MOST_FIRST_STEPS]
+        by_topic = grouped((g.first for g in groups if g.first.remedy), lambda f: f.topic)
+        # Where two pins conflict, meeting one of them would leave the other.
+        chosen = [max(alike, key=lambda f: f.rule == "pin-conflict") for alike in by_topic.values()]
+        steps = grouped(chosen, lambda finding: split_why(finding.remedy or "")[0])
+        return [(step, alike[0]) for step, alike in steps.items()][:_MOST_FIRST_STEPS]
 
     @property
     def turns(self) -> list[tuple[str, FindingGroup]]:
@@ -99,10 +101,10 @@ class Digest:
     def coverage(self) -> str:
         """`12 devices: 11 read, 1 not read`."""
         tally = Counter[str](device.status for device in self.assessment.devices)
-        parts = [f"{tally[key]:,} {word}" for key, word in _COVERAGE.items() if tally[key]]
+        parts = [f"{tally[key]:,} {word}" for key, word in COVERAGE.items() if tally[key]]
         total = counted(tally.total(), "device")
         if len(parts) == 1:
-            return f"{total} {_COVERAGE[next(iter(tally))]}"
+            return f"{total} {COVERAGE[next(iter(tally))]}"
         return f"{total}: {', '.join(parts)}" if parts else total
 
     @property

@@ -9,8 +9,10 @@ from sitesweep.inputs.phrases import counted
 from sitesweep.reports import provenance
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.screen import Screen
+from sitesweep.reports.tables.ports import troubled_ports
 from sitesweep.reports.terminal_findings import print_findings, print_turns
 from sitesweep.reports.terminal_versions import print_unread, print_versions
+from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import Assessment
 
 _RESULT_STYLES = {0: "bold green", 1: "bold red", 3: "bold yellow"}
@@ -52,6 +54,8 @@ def _print(screen: Screen, digest: Digest) -> None:
     print_unread(screen, digest)
     print_findings(screen, digest)
     screen.blank()
+    if troubled := troubled_ports(assessment.site):
+        screen.say(("Links that flap or have errors: ", "yellow"), f"{some(troubled)}.")
     passing = len(digest.passing_rules)
     screen.say(
         (digest.headline, _RESULT_STYLES[assessment.exit_status]),

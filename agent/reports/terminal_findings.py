@@ -1,15 +1,15 @@
 """Findings in a terminal."""
 
 from sitesweep.reports.digest import Digest
-from sitesweep.reports.folding import FindingGroup
+from sitesweep.reports.folding import FindingGroup, by_settlement, distinct
 from sitesweep.reports.screen import Screen
+from sitesweep.reports.unread import split_why
 from sitesweep.reports.wording import accepted_by, some
 from sitesweep.rules.versions import STACK_DRIFT
 
 _STYLES = {"blocker": "bold red", "gap": "red", "warning": "yellow", "note": "cyan"}
 _INDENT = 2
 _MOST_CASES = 3
-_WHY_NOT = " We could not: "
 
 
 def print_turns(screen: Screen, digest: Digest) -> None:
@@ -34,11 +34,20 @@ def print_findings(screen: Screen, digest: Digest) -> None:
     unknown = [group for group in digest.unknown if group.first.rule != STACK_DRIFT]
     if unknown:
         screen.heading("Rules that could not be judged")
-    for group in unknown:
-        finding = group.first
-        screen.say(("unknown", "yellow"), "  ", (finding.rule, "bold"), f"  ({finding.severity})")
-        _print_cases(screen, group)
-        _print_remedies(screen, digest, group, "To settle: ")
+    for alike in by_settlement(unknown):
+        _print_unknown(screen, digest, alike)
+
+
+def _print_unknown(screen: Screen, digest: Digest, alike: list[FindingGroup]) -> None:
+    rules = ", ".join(distinct(group.first.rule for group in alike))
+    if len(alike) == 1:
+        screen.say(("unknown", "yellow"), "  ", (rules, "bold"), f"  ({alike[0].first.severity})")
+    else:
+        screen.say(("unknown", "yellow"), "  ", (rules, "bold"), hang=len("unknown  "))
+    if len(alike) <= _MOST_CASES:
+        for group in alike:
+            _print_cases(screen, group)
+    _print_remedies(screen, digest, alike[0], "To settle: ")
 
 
 def _print_failure(screen: Screen, digest: Digest, group: FindingGroup) -> None:
@@ -78,7 +87,7 @@ def _print_cases(screen: Screen, group: FindingGroup) -> None:
 def _print_remedies(screen: Screen, digest: Digest, group: FindingGroup, label: str) -> None:
     for alike in group.remedies[:_MOST_CASES]:
         remedy = alike.first.remedy or ""
-        step, _, why = remedy.partition(_WHY_NOT)
+        step, why = split_why(remedy)
         told = why and any(cause.reason.endswith(why) for cause in digest.unread)
         screen.explain(label, step if told else remedy, indent=_INDENT)
 

@@ -13,7 +13,7 @@ _STYLES = dict.fromkeys(GAPS, "bold red") | {
     "unreadable": "bold yellow",
     "match": "green",
 }
-_LONGEST_ALIGNED = (10, 24, 24, 22, 18)
+_LONGEST_ALIGNED = (10, 24, 26, 30, 18)
 _NOTE_INDENT = 2
 _MOST_REASONS = 2
 _MOST_CAUSES = 20
@@ -30,7 +30,7 @@ def print_versions(screen: Screen, digest: Digest) -> None:
     for group, cells in lines:
         status, component, who, found, expected = cells
         style = _STYLES.get(status, "dim")
-        if widths and screen.columns([cells, ["." * width for width in widths]]):
+        if widths and _aligned_part(cells) == list(cells):
             screen.row([(status, style), *((cell, "") for cell in cells[1:])], widths)
         else:
             result = f": {found}" if group.first.found else ""

@@ -29,6 +29,10 @@ class Cause:
     """The others' reasons name their own address or card."""
     evidence: tuple[Evidence, ...]
 
+    @property
+    def gist(self) -> str:
+        return self.reason.partition(f" This {_SUDOERS}")[0]
+
 
 def unread_causes(assessment: Assessment) -> list[Cause]:
     """Devices that were not read, then versions, then the rest of what a device lacks."""
@@ -55,6 +59,12 @@ def split_sudoers(text: str) -> tuple[str, str | None]:
     """The prose, and the sudoers line that ends it, which must stay whole to be copied."""
     prose, mark, line = text.partition(_SUDOERS)
     return prose + mark, line.strip() or None
+
+
+def split_why(remedy: str) -> tuple[str, str]:
+    """What would settle an unknown, and why we could not do that ourselves."""
+    step, _, why = remedy.partition(" We could not: ")
+    return step, why
 
 
 def _cause(losses: list[_Loss]) -> Cause:

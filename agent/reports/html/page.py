@@ -17,6 +17,7 @@ from sitesweep.reports.html.table_rows import members_html, table_rows
 from sitesweep.reports.html.topology import NETWORKS, topology_of
 from sitesweep.reports.tables import hardware
 from sitesweep.reports.tables.commands import commands_table
+from sitesweep.reports.tables.coverage import coverage_table
 from sitesweep.reports.tables.disagreements import disagreements_table
 from sitesweep.reports.tables.ports import MANY_FLAPS, ports_table
 from sitesweep.rules.assessment import Assessment
@@ -40,13 +41,14 @@ def report_html(
         heading=heading,
         provenance=provenance,
         proofs=proofs,
-        rows=partial(table_rows, most=MOST_ROWS, proofs=proofs),
+        rows=partial(table_rows, proofs=proofs),
         members=partial(members_html, proofs=proofs),
         most_rows=MOST_ROWS,
         many_flaps=MANY_FLAPS,
         topology=topology_of(assessment),
         box_size=(layout.WIDTH, layout.HEIGHT),
         networks=NETWORKS,
+        inventory=coverage_table(assessment.devices),
         switches=hardware.switches_table(site),
         nodes=hardware.nodes_table(site),
         servers=hardware.servers_table(site),

@@ -12,8 +12,8 @@ from sitesweep.reports.escaping import html_text
 from sitesweep.reports.html.excerpts import excerpt_html
 from sitesweep.site.value import Evidence
 
-MOST_FILES = 1_000
-MOST_LINES = 6_000
+MOST_FILES = 800
+MOST_LINES = 4_000
 _FEW_FILES = 400
 _CONTEXT_OF_FEW, _CONTEXT_OF_MANY = 20, 2
 
@@ -40,6 +40,7 @@ class Proofs:
         records = bundle.records if bundle else ()
         self._records = {file: record for record in records for file in record.files}
         self._cited: dict[str, _Cited] = {}
+        self._outside: dict[str, tuple[str | None, str]] = {}
         self._room = MOST_LINES if bundle else 0
         self.overflowed = False
 
@@ -54,8 +55,10 @@ class Proofs:
         if anchor := self.embed(evidence[0]):
             return f'<a href="#{anchor}">{html}</a>'
         self.overflowed = True
-        title = f'title="{html_text(file)}:{line}"'
-        url = self.url(file)
+        url, name = self._outside.get(file) or self._outside.setdefault(
+            file, (self.url(file), str(html_text(file)))
+        )
+        title = f'title="{name}:{line}"'
         return f'<a href="{url}" {title}>{html}</a>' if url else f"<span {title}>{html}</span>"
 
     def embed(self, evidence: Evidence) -> str | None:

@@ -21,7 +21,7 @@ def _disagreements(site: Site) -> Iterator[_Disagreement]:
     for device, prefix, part in _parts(site):
         for field in part.__dataclass_fields__:
             value = getattr(part, field)
-            if isinstance(value, Known) and value.others:
+            if type(value) is Known and value.others:
                 for other in value.disagreeing:
                     yield device, prefix + field.replace("_", " "), value, other
 

@@ -37,18 +37,24 @@ def ports_table(site: Site, *, idle: bool = True) -> Table:
     return Table("Ports", (*_COLUMNS, *_OPTIC_COLUMNS), ports, row_of)
 
 
-def is_troubled(port: Port) -> bool:
+def troubled_ports(site: Site) -> list[str]:
+    """`leaf01 swp3`, the worst first."""
+    ports = [(s.name, port) for s in site.switches for port in s.ports if _is_troubled(port)]
+    return [f"{name} {port.name}" for name, port in sorted(ports, key=lambda p: _calmness(p[1]))]
+
+
+def _is_troubled(port: Port) -> bool:
     return bool(port.errors) or (port.flaps or 0) >= MANY_FLAPS
 
 
 def _is_idle(port: Port) -> bool:
-    return port.up is False and not (port.optic or port.neighbours or is_troubled(port))
+    return port.up is False and not (port.optic or port.neighbours or _is_troubled(port))
 
 
 def _calmness(port: Port | CardPort) -> tuple[bool, int]:
     if isinstance(port, CardPort):
         return True, 0
-    return not is_troubled(port), -(port.flaps or 0) - (port.errors or 0)
+    return not _is_troubled(port), -(port.flaps or 0) - (port.errors or 0)
 
 
 def _switch_row(device: str, port: Port, link: Link | None) -> Row:
