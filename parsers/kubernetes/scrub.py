@@ -20,7 +20,6 @@ _SECRETS = [
         rb"last-applied[\w-]{0,40}" + _COLON + _STRING,
         rb"/(?:applied|original)" + _COLON + _STRING,
         rb'"value' + _COLON + _STRING,
-        rb'://[^\s/:@"]{0,200}+:(?P<secret>[^\s/"]{1,200})(?=@)',
     )
 ]
 # What comes just before a `value` that is no secret: Calico's uplink, or a toleration.
@@ -31,7 +30,7 @@ _HARMLESS = (b"", b"true", b"false", MARK)
 
 
 def without_secrets(output: bytes) -> tuple[bytes, int]:
-    """Blank `env` values, copies of the object, and passwords in URLs. Lines stay as they are."""
+    """Blank `env` values and copies of the object. Lines stay as they are."""
     count = 0
 
     def blank(match: re.Match[bytes]) -> bytes:
