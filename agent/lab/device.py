@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 from pydantic import ValidationError
 
@@ -17,6 +18,11 @@ BASTION = "bastion"
 
 _USERS = {"cumulus": "cumulus", "idrac": "root", "linux": "fae"}
 _INVENTORY_HEADERS = ("owner", "sold_by", "access", "credential", "transport", "jump")
+_HEADERS = (
+    *("device", "platform", "declared", "date", "user", "role", *_INVENTORY_HEADERS),
+    *("login", "session", "paging", "echo", "banner", "shell", "path", "sudo", "sessions"),
+    *("delay", "fault", "times"),
+)
 
 
 @dataclass(slots=True)
@@ -78,6 +84,7 @@ def device_from(transcript: Transcript, file: str | None = None) -> LabDevice:
     if not name:
         raise InputError("a transcript for the lab needs a '### device: NAME' line")
     try:
+        _refuse_typos(headers)
         one_of("platform", platform, (*NAMES, BASTION))
         return LabDevice(
             endpoint=_endpoint(name, platform, headers),
@@ -87,6 +94,13 @@ def device_from(transcript: Transcript, file: str | None = None) -> LabDevice:
         )
     except InputError as error:
         raise InputError(f"{file or name}: {error}") from None
+
+
+def _refuse_typos(headers: Mapping[str, str]) -> None:
+    """A transcript may carry headers for other readers, so only a near miss is an error."""
+    for key in headers.keys() - set(_HEADERS):
+        if near := get_close_matches(key[:40], _HEADERS, n=1, cutoff=0.8):
+            raise InputError(f"header '{key}' is not known; did you mean '{near[0]}'?")
 
 
 def _endpoint(name: str, platform: str, headers: Mapping[str, str]) -> Endpoint:

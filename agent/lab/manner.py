@@ -1,5 +1,6 @@
 """How a lab device behaves, as its transcript's headers say. docs/rehearsal.md lists them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -100,8 +101,7 @@ def _delays(text: str) -> tuple[tuple[str, float], ...]:
     delays = []
     for part in filter(None, map(str.strip, text.split(","))):
         seconds, _, start = part.partition(" on ")
-        try:
-            delays.append((start, float(seconds)))
-        except ValueError:
-            raise InputError(f"header 'delay': '{seconds}' is not a number of seconds") from None
+        if not re.fullmatch(r"[0-9]{0,6}\.?[0-9]{1,20}", seconds):
+            raise InputError(f"header 'delay': '{seconds}' is not a number of seconds")
+        delays.append((start, float(seconds)))
     return tuple(sorted(delays, key=lambda delay: -len(delay[0])))

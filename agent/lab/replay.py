@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from sitesweep.collectors.capture import Capture, Outcome
-from sitesweep.collectors.platforms import AUTO, bare_line, identify, platform_named
+from sitesweep.collectors.capture import Capture, Origin, Outcome
+from sitesweep.collectors.platforms import AUTO, bare_line, platform_named
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.evidence.journal import Record
-from sitesweep.evidence.reading import contenders
+from sitesweep.evidence.reading import contenders, identified
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.lab.device import LOOPBACK, LabDevice
 from sitesweep.lab.manner import Fault, Manner
@@ -27,16 +27,17 @@ def _device(bundle: Bundle, endpoint: Endpoint) -> LabDevice:
         entry
         for entry in bundle.entries[endpoint.name]
         if isinstance(entry, Record)
-        and entry.platform == contact.platform
         and entry.outcome not in (Outcome.NOT_SENT, Outcome.NOT_APPROVED)
     ]
     answers = _answers(bundle, records)
+    # Detection can run again only where we hold the answers to its probes.
+    swept = all(record.origin is Origin.OBSERVED for record in records)
     return LabDevice(
         endpoint=Endpoint(
             name=endpoint.name,
             host=LOOPBACK,
             user=contact.user or endpoint.user or "lab",
-            platform=contact.platform,
+            platform=endpoint.platform if swept else contact.platform,
             roles=endpoint.roles,
             owner=endpoint.owner,
             sold_by=endpoint.sold_by,
@@ -57,7 +58,7 @@ def _answers(bundle: Bundle, records: list[Record]) -> dict[str, Capture]:
     answers = {bare_line(best.line): bundle.capture(best) for best, *_ in contenders(records)}
     for record in records:
         # A person may have typed a variant of the line that a sweep will send.
-        known = identify(record.platform, record.line)
+        known = identified(record.platform, record.line)
         if known and known.values.keys() >= known.command.slots.keys():
             line = known.command.line
             for slot, value in known.values.items():

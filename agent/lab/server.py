@@ -46,8 +46,13 @@ class Lab:
         _raise_descriptor_limit()
         async with AsyncExitStack() as self._exits:
             self._exits.push_async_callback(self._hang_up)
-            for device in self.devices.values():
-                await self._listen(device)
+            try:
+                for device in self.devices.values():
+                    await self._listen(device)
+            except OSError as error:
+                raise InputError(
+                    f"the lab cannot open {len(self.devices)} ports on loopback: {error.strerror}"
+                ) from None
             self._exits = self._exits.pop_all()
         return self
 

@@ -1,5 +1,6 @@
 """What a user may name as a lab: a scenario, a bundle, or transcripts of their own."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from sitesweep.evidence.bundle import open_bundle
@@ -33,7 +34,7 @@ def _from_files(files: list[Path], source: Path) -> list[LabDevice]:
         raise InputError(f"{source}: holds neither a bundle nor transcripts (*.txt)")
     devices = []
     for file in files:
-        for transcript in read_transcripts(read_bytes(file), str(file)):
+        for transcript in read_transcripts(read_bytes(file).removeprefix(BOM_UTF8), str(file)):
             transcript.headers.setdefault("device", file.stem)
             devices.append(device_from(transcript, str(file)))
     return devices

@@ -14,7 +14,7 @@ from sitesweep.lab.scenario_list import SCENARIOS
 from sitesweep.lab.server import Lab
 from sitesweep.lab.sources import devices_of
 from sitesweep.rules.judge import Standard
-from tests.support.lab import rehearsed, scenario_device
+from tests.support.lab import rehearsed, scenario_device, transcript
 
 
 def replay(bundle, folder):
@@ -47,6 +47,21 @@ def test_a_replay_gives_the_same_captures_rows_and_findings(scenario, tmp_path):
     first, second = rehearsed(scenario), tmp_path / "again"
     replay(first.with_suffix(".zip"), second)
     assert captures(second) == captures(first)
+    for key in ("devices", "versions", "findings"):
+        assert report(second)[key] == report(first)[key]
+
+
+def test_detected_undetected_and_misdeclared_devices_replay_alike(tmp_path):
+    devices = [
+        scenario_device("backend01", declared="auto"),
+        scenario_device("backend02", declared="cumulus"),
+        scenario_device("leaf01", declared="onefs"),
+        transcript("mystery", "linux", declared="auto"),
+    ]
+    first, second = tmp_path / "first", tmp_path / "again"
+    first.mkdir()
+    rehearse(Lab(devices), first, Standard.load())
+    replay(first, second)
     for key in ("devices", "versions", "findings"):
         assert report(second)[key] == report(first)[key]
 

@@ -315,6 +315,8 @@ def test_a_bastion_can_be_lost():
     [
         ([host(fault="hnag")], "dev: header 'fault'.*did you mean 'hang'"),
         ([host(delay="soon")], "dev: header 'delay'"),
+        ([host(delay="nan")], "dev: header 'delay'"),
+        ([host(fualt="hang")], "dev: header 'fualt'.*did you mean 'fault'"),
         ([host(sessions="-1")], "dev: header 'sessions'"),
         ([host(role="spine")], "dev: header 'role'"),
         ([host(declared="lnux")], "dev: header 'declared'.*did you mean 'linux'"),

@@ -17,7 +17,7 @@ DOCA_3_5 = ("3.5.0-082000-26.07-ubuntu2404", "26.07-0.7.7")
 DOCA_3_3 = ("3.3.0-088000-26.01-ubuntu2404", "26.01-1.0.0")
 DOCA_3_1 = ("3.1.0-091000-25.07-ubuntu2404", "25.07-0.9.7")
 
-_UBUNTU = 'PRETTY_NAME="Ubuntu 24.04.3 LTS"\nNAME="Ubuntu"\nVERSION_ID="24.04"\nID=ubuntu\n'
+UBUNTU = 'PRETTY_NAME="Ubuntu 24.04.3 LTS"\nNAME="Ubuntu"\nVERSION_ID="24.04"\nID=ubuntu\n'
 _KERNEL = "6.8.0-85-generic"
 
 
@@ -71,7 +71,7 @@ class Host(Device):
 
     def _system(self):
         return {
-            "cat /etc/os-release": _UBUNTU,
+            "cat /etc/os-release": UBUNTU,
             "hostname": f"{self.name}\n",
             "racadm getsysinfo": system_info(self),
             "cat /sys/devices/system/node/online": "0-1\n",

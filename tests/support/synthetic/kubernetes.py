@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from tests.support.synthetic.cards import CX8
+from tests.support.synthetic.hosts import UBUNTU
 from tests.support.synthetic.site import Device
 
 
@@ -23,6 +24,7 @@ class Kubernetes(Device):
 
     def answers(self):
         return {
+            "cat /etc/os-release": UBUNTU,
             "kubectl version -o json": self._version(),
             "helm version": 'version.BuildInfo{Version:"v3.19.0", GitTreeState:"clean"}\n',
             "helm list -A --deployed --failed --pending --max 5000 -o json": self._releases(),
