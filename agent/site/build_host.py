@@ -80,7 +80,7 @@ def _identified(sources: Sources) -> Server:
         bios=bios_version(sources, system.BIOS),
         idrac=sources.value(system.IDRAC, IdracFirmware, "version"),
         os=sources.value(system.OS, OsRelease, "title"),
-        cpld=Unread(f"only an iDRAC tells it, and {_NO_IDRAC}", sources.name),
+        cpld=Absent(_NO_IDRAC),
         idrac_card_count=Absent(_NO_IDRAC),
         log=Absent(_NO_IDRAC),
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.site.server import Card
-from sitesweep.site.value import Absent, Basis, Known, Unread, Value, preferred
+from sitesweep.site.value import Absent, Basis, Known, Unread, Value
 
 NO_ROLE = Unread("no device says whether a card serves east-west or north-south traffic")
 
@@ -15,15 +15,13 @@ def sku(card: Card, description: Value[str], catalog: Catalog) -> Value[str]:
     if card.family and all(a.family != card.family for a in catalog.adapters.values()):
         return Absent("the catalog names no model of its family")
     clues = ((card.psid, catalog.adapter_by_psid), (description, catalog.adapter_in))
-    found: list[Value[str]] = [
-        Known(name, clue.basis, clue.evidence, clue.source)
-        for clue, look_up in clues
-        if isinstance(clue, Known) and (name := look_up(clue.value))
-    ]
-    if not found and isinstance(card.psid, Known):
+    for clue, look_up in clues:
+        if isinstance(clue, Known) and (name := look_up(clue.value)):
+            return replace(clue, value=name, others=())
+    if isinstance(card.psid, Known):
         reason = f"the catalog has no model with the PSID {card.psid.value}"
         return Unread(reason, evidence=card.psid.evidence)
-    return preferred(found or [card.psid])
+    return card.psid
 
 
 def sourcing(psid: Value[str], sold_by: str | None, device: str) -> Value[str]:

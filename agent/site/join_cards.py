@@ -19,18 +19,29 @@ def add_arm_side(card: Card, arm: Card) -> None:
 def add_idrac_cards(host: Host, listed: list[Card]) -> None:
     server = host.server
     pairs = _pairs_by_mac(host, listed)
-    for family in {card.family for card in listed} - {None}:
+    unseen: list[Card] = []
+    sure_of_its_cards = not server.cards_unread and all(card.family for card in server.cards)
+    for family in {card.family for card in listed if card.family and sure_of_its_cards}:
         ours = [c for c in server.cards if c.family == family and c not in pairs.values()]
         theirs = [c for c in listed if c.family == family and c not in pairs]
-        if server.cards_unread:
-            continue
-        if not ours and all(card.family for card in server.cards):
-            server.idrac_only_cards += theirs
-        elif len(ours) == len(theirs) == 1 and not (ours[0].ports and _macs(theirs[0])):
+        if not ours:
+            unseen += theirs
+        elif len(ours) == len(theirs) == 1 and not (_macs(ours[0]) and _macs(theirs[0])):
             pairs[theirs[0]] = ours[0]
-    server.idrac_only_cards.sort(key=listed.index)
     for their, card in pairs.items():
         _add_firmware(card, their, stands_in=card in host.refused)
+    server.cards += [_unseen(card, server.name) for card in listed if card in unseen]
+
+
+def _unseen(card: Card, host: str) -> Card:
+    """A card that failed to train is not in lspci, and no tool on the host can reach it."""
+    out_of_reach = Unread("the host does not see this card; only its iDRAC lists it", host)
+    for field in (*_SEEN_FROM_BOTH_SIDES, "sku", "bfb", "aux_power"):
+        if field != "running" and isinstance(getattr(card, field), Unread):
+            setattr(card, field, out_of_reach)
+    for port in card.ports:
+        port.up = port.speed_mbps = port.optic = out_of_reach
+    return card
 
 
 def _pairs_by_mac(host: Host, listed: list[Card]) -> dict[Card, Card]:

@@ -68,6 +68,7 @@ class Card:
     """`east-west` or `north-south`. Only a proposal states it."""
     numa_node: int | None = None
     seen_by_host: bool = True
+    """False for one that only the iDRAC lists, as a card that failed to train."""
     planned: bool = False
     """A proposal adds it, or changes its firmware."""
     count: int | None = 1
@@ -122,14 +123,13 @@ class Server(Device):
     bios: Value[Version] = NOT_STATED
     idrac: Value[Version] = NOT_STATED
     cpld: Value[Version] = NOT_STATED
+    """Absent where no iDRAC is listed for it."""
     os: Value[str] = NOT_STATED
     cards: list[Card] = field(default_factory=list)
     cards_unread: Unread | None = None
     """Why the host's list of cards may lack members."""
     idrac_card_count: Value[int] = NOT_STATED
     """How many NVIDIA cards its iDRAC lists. Absent where no iDRAC is listed for it."""
-    idrac_only_cards: list[Card] = field(default_factory=list)
-    """Those of them that its host surely does not see. They are not among `cards`."""
     addresses: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By interface, bonds and bridges too."""
     macs: frozenset[str] = frozenset()

@@ -4,8 +4,16 @@ from collections.abc import Iterator
 
 from sitesweep.collectors.linux_host import card_commands as commands
 from sitesweep.collectors.read import Read, Subject
-from sitesweep.collectors.readings import Readings
+from sitesweep.collectors.readings import Reading, Readings
 from sitesweep.parsers.linux.facts import Adapter
+
+
+def lists_every_card(reading: Reading) -> bool:
+    """grep says that nothing matches by its exit status alone."""
+    reasons = [problem.reason for problem in reading.problems]
+    if reading.command is commands.SYSFS_PCI and reasons == ["no output, exit status 1"]:
+        return True
+    return bool(reading.facts) and reading.whole
 
 
 def _if_named_by_mst(readings: Readings) -> Iterator[Subject]:
@@ -15,11 +23,15 @@ def _if_named_by_mst(readings: Readings) -> Iterator[Subject]:
 
 
 def _if_nothing_lists_them(readings: Readings) -> Iterator[Subject]:
-    if not any(reading.facts for reading in readings.of(*CARD_LIST.commands)):
+    if not any(map(lists_every_card, readings.of(*CARD_LIST.commands))):
         yield {}
 
 
-CARD_LIST = Read(name="the list of cards", commands=(commands.LSPCI, commands.SYSFS_PCI))
+CARD_LIST = Read(
+    name="the list of cards",
+    commands=(commands.LSPCI, commands.SYSFS_PCI),
+    settled=lambda reading, *_: lists_every_card(reading),
+)
 # Always tried. What it fails to give is asked for card by card, and counts there.
 QUERY = Read(name="the cards' firmware", commands=(commands.MLXFWMANAGER,), optional=True)
 MST_NAMES = Read(

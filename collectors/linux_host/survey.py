@@ -13,6 +13,7 @@ from sitesweep.collectors.linux_host.families import (
     is_virtual_function,
 )
 from sitesweep.collectors.linux_host.interfaces import Port, physical_ports
+from sitesweep.collectors.linux_host.listing import lists_every_card
 from sitesweep.collectors.readings import Reading, Readings
 from sitesweep.parsers.linux.facts import Adapter, MstDevice, PciFunction
 from sitesweep.parsers.linux.pci import pci_address
@@ -65,7 +66,7 @@ class Survey:
         self._not_cards: set[str] = set()
         self._mst = {d.device: d.pci for d in readings.facts(MstDevice, commands.MST_STATUS)}
         listings = readings.of(commands.LSPCI, commands.SYSFS_PCI)
-        self.listed = any(reading.facts and reading.whole for reading in listings)
+        self.listed = any(map(lists_every_card, listings))
         for reading in listings:
             self._add_functions(reading)
         tools = _records(readings.of(*_TOOLS))

@@ -5,7 +5,9 @@ import re
 
 import pytest
 
+from sitesweep.collectors.capture import Capture
 from sitesweep.collectors.linux import PLATFORM
+from sitesweep.collectors.linux_host.card_commands import SYSFS_PCI
 from sitesweep.collectors.linux_host.families import family_named_in
 from sitesweep.collectors.linux_host.system import DMESG
 from sitesweep.site.coverage import coverage_of
@@ -13,6 +15,7 @@ from tests.support.hosts import (
     BLUEFIELD,
     CONNECTX,
     PORTS,
+    add,
     answers,
     edited,
     healthy_host,
@@ -68,6 +71,13 @@ def test_a_host_with_no_cards_is_fully_read():
     host = without(healthy_host(), "mlx") | {"lspci -Dnn -d 15b3:": ""}
     seen = visit(host | answers("module-version-missing", "module-not-loaded"))
     assert starting(seen, "mlxfwmanager", "flint", "ethtool") == {"mlxfwmanager --query"}
+    assert status(seen) == "read"
+
+
+def test_sysfs_can_show_that_there_is_no_card():
+    seen = visit(without(healthy_host(), "lspci", "grep -rs", "mlx", "devlink"))
+    assert status(seen) == "partial"
+    add(seen, Capture(line=SYSFS_PCI.line, exit_status=1))
     assert status(seen) == "read"
 
 

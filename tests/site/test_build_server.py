@@ -105,8 +105,11 @@ def test_a_card_that_only_the_idrac_sees():
     host = healthy_host()
     host["lspci -Dnn -d 15b3:"] = host["lspci -Dnn -d 15b3:"].split("\n", 2)[2]
     (server,) = build(visit(without(host, "mlxfwmanager")), idrac())
-    assert [card.family for card in server.cards] == ["connectx-6-dx"]
-    assert [card.id for card in server.idrac_only_cards] == ["NIC.Slot.40"]
+    seen, unseen = server.cards
+    assert (seen.family, seen.seen_by_host) == ("connectx-6-dx", True)
+    assert (unseen.id, unseen.seen_by_host) == ("NIC.Slot.40", False)
+    assert unseen.running.value.text == "32.50.1002"
+    assert "the host does not see" in unseen.mode.reason
 
 
 def test_an_unread_idrac_may_be_any_hosts():
@@ -120,7 +123,7 @@ def test_a_visit_with_no_readings_has_only_unread_values(platform):
     (server,) = build(new_visit("gpu01", platform, failure="no route to host"))
     assert (server.model.reason, server.cards_unread.reason) == ("no route to host",) * 2
     read = {name for (_, name), value in values(server).items() if not isinstance(value, Unread)}
-    assert read == ({"log", "idrac_card_count"} if platform == "linux" else set())
+    assert read == ({"cpld", "log", "idrac_card_count"} if platform == "linux" else set())
 
 
 def test_the_arm_side_gives_its_cards_bfb():
