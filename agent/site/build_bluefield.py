@@ -7,6 +7,7 @@ from sitesweep.collectors.linux_host.survey import SeenCard, Survey
 from sitesweep.collectors.read import attempt
 from sitesweep.collectors.readings import Reading
 from sitesweep.parsers.linux.facts import OperatingMode, Rshim
+from sitesweep.parsers.linux.pci import pci_address
 from sitesweep.parsers.versions import Version
 from sitesweep.site.server import Card, Mode
 from sitesweep.site.sources import Sources, proof
@@ -20,11 +21,13 @@ class BlueFields:
     def __init__(self, sources: Sources, survey: Survey, arm_side: Value[Version] | None) -> None:
         self._sources, self._arm_side = sources, arm_side
         self._modes: dict[SeenCard | None, list[tuple[Reading, OperatingMode]]] = defaultdict(list)
-        for reading, mode in sources.facts(OperatingMode, cards.MODE):
-            self._modes[survey.card_at(reading.values.get("pci"))].append((reading, mode))
         bluefields = [card for card in survey.cards if card.family and card.family.is_bluefield]
-        # An rshim on USB names no PCI address.
+        # An rshim on USB names no PCI address, and nor does a /dev/mst name.
         only = bluefields[0] if len(bluefields) == 1 and survey.listed else None
+        for reading, mode in sources.facts(OperatingMode, cards.MODE):
+            device = reading.values.get("pci")
+            card = survey.card_at(device) or (None if pci_address(device) else only)
+            self._modes[card].append((reading, mode))
         self._rshims = {
             survey.card_at(rshim.pci) if rshim.pci else only: (reading, rshim)
             for reading, rshim in sources.facts(Rshim, cards.RSHIM)

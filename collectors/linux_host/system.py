@@ -92,7 +92,10 @@ def _gives_service_tag(reading: Reading, _subject: Subject, _readings: Readings)
 
 OS = Read(name="the operating system", commands=(OS_RELEASE,))
 NAME = Read(name="the host name", commands=(HOSTNAME,), optional=True)
-MODEL = Read(name="the model", commands=(RACADM, DMI_SYSTEM, DMI_FILES), settled=_gives_model)
+# DMI_BIOS also reads a whole supplied dump, which has the system's table too.
+MODEL = Read(
+    name="the model", commands=(RACADM, DMI_SYSTEM, DMI_FILES, DMI_BIOS), settled=_gives_model
+)
 SERVICE_TAG = Read(name="the service tag", commands=MODEL.commands, settled=_gives_service_tag)
 BIOS = Read(name="the BIOS version", commands=(RACADM, DMI_BIOS, DMI_FILES), settled=gives(Bios))
 IDRAC = Read(

@@ -20,6 +20,8 @@ _PLACEHOLDER = re.compile(
 _DMI_FILE = re.compile(r"/sys/\S*?/dmi/id/(\w+):(.*)")
 _NODE_RANGE = re.compile(r"(0|[1-9][0-9]{0,3})(?:-([0-9]{1,4}))?")
 _ABOUT_CARDS = r"mlx5|[Pp][Cc][Ii][Ee]|\bAER\b|\bpci [0-9a-f]{4}:"
+# In pasted text the error stream is mixed in, and dropping it would read as a clean log.
+_OWN_ERROR = r"^(?:dmesg|sudo|-?\w*sh):"
 
 
 def dmidecode(text: str) -> Iterator[Chassis | Bios]:
@@ -92,8 +94,8 @@ def keep_card_lines(output: bytes) -> tuple[bytes, int]:
     lines = output.splitlines(keepends=True)
     if not lines or output.startswith(NARROWED.encode()):
         return output, 0
-    about_cards = re.compile(_ABOUT_CARDS.encode())
-    kept = [line for line in lines if about_cards.search(line)]
+    wanted = re.compile(f"{_ABOUT_CARDS}|{_OWN_ERROR}".encode())
+    kept = [line for line in lines if wanted.search(line)]
     return f"{NARROWED}: {len(kept)} of {len(lines)}]\n".encode() + b"".join(kept), 0
 
 

@@ -10,6 +10,7 @@ from sitesweep.collectors.linux import PLATFORM
 from sitesweep.collectors.linux_host.card_commands import SYSFS_PCI
 from sitesweep.collectors.linux_host.families import family_named_in
 from sitesweep.collectors.linux_host.system import DMESG
+from sitesweep.parsers.output import parse_output
 from sitesweep.site.coverage import coverage_of
 from tests.support.hosts import (
     BLUEFIELD,
@@ -141,6 +142,12 @@ def test_dmesg_keeps_only_the_cards_lines_and_says_so():
         b"[2.0] mlx5_core 0000:19:00.0: timeout",
     ]
     assert DMESG.keep(kept)[0] == kept
+
+
+def test_a_refused_dmesg_is_no_clean_log():
+    kept, _ = DMESG.keep(b"dmesg: read kernel buffer failed: Operation not permitted\n")
+    parsed = parse_output(DMESG.parser, kept)
+    assert (parsed.facts, parsed.problems[0].kind) == ((), "denied")
 
 
 @pytest.mark.parametrize(

@@ -120,8 +120,9 @@ def test_rshim_gives_the_mode_and_the_missing_cable():
     assert isinstance(bluefield.next_mode, Unread)
 
 
-def test_a_plain_query_gives_only_the_next_boot():
-    plain = {"mlxconfig -d 19:00.0 q": "  INTERNAL_CPU_OFFLOAD_ENGINE   ENABLED(0)\n"}
+@pytest.mark.parametrize("device", ["19:00.0", "/dev/mst/mt41692_pciconf0"])
+def test_a_plain_query_gives_only_the_next_boot(device):
+    plain = {f"mlxconfig -d {device} q": "  INTERNAL_CPU_OFFLOAD_ENGINE   ENABLED(0)\n"}
     bluefield, _ = cards_of(supplied(answers("lspci") | plain))
     assert (value_of(bluefield.mode), bluefield.next_mode.value) == (None, Mode.DPU)
 

@@ -18,6 +18,7 @@ from tests.support.hosts import (
     healthy_host,
     healthy_idrac,
     new_visit,
+    sample,
     sent,
     supplied,
     visit,
@@ -82,6 +83,13 @@ def test_without_root_macs_join_them_and_the_idrac_stands_in():
     assert server.serial.value == "SYN0001"
     assert server.cards[1].running.source == "racadm swinventory on gpu01-idrac"
     assert server.cards[0].sourcing.value == "dell"
+
+
+def test_a_supplied_whole_dmidecode_gives_model_and_bios():
+    (server,) = build(
+        supplied({"dmidecode": sample("dmidecode-bios") + sample("dmidecode-system")})
+    )
+    assert (server.serial.value, server.bios.value.text) == ("SYN0001", "2.6.3")
 
 
 def test_different_tags_are_never_joined():
