@@ -51,7 +51,7 @@ def user(text: str) -> str:
         raise ValueError("the user seems to hold a password too; give the account's name alone")
     if not _USER.fullmatch(text):
         raise ValueError(
-            f"user '{text[:60]}' must start with a letter or digit, "
+            f"user '{text[:60]}' must start with a letter (A to Z) or digit, "
             "and hold only those and . _ - @ \\"
         )
     return text

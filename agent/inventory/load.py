@@ -21,6 +21,7 @@ MOST_COMPLAINTS = 200
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _YAML_START = re.compile(r"(?im)^(?:(?:devices|defaults|all):|---$|\{|- )")
+_CODE_FENCE = re.compile(r"(?m)^```\w*$")
 _PASSWORDS = (
     "its passwords are not used or stored. Name a credential, "
     "and set SITESWEEP_PASSWORD_<NAME> or answer the prompt"
@@ -56,6 +57,7 @@ def _entries(path: Path, remarks: Remarks) -> Iterator[Entry]:
     if data.startswith(_OLD_OR_LOCKED_WORKBOOK):
         raise InputError(f"{name}: an old or password-protected workbook; save it as XLSX or CSV")
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    text = _CODE_FENCE.sub("", text)
     if "\0" in text:
         raise InputError(f"{name}: is neither text nor an XLSX workbook")
     if _is_yaml(path, text):

@@ -126,6 +126,8 @@ FORMS = {
     "repeated-header.csv": CLEAN + CLEAN.splitlines()[0] + "\n# leaf02,192.0.2.12\n",
     "host-and-address.csv": CLEAN.replace("name,host", "Host,IP Address"),
     "customers.csv": CUSTOMERS,
+    "from-a-chat.txt": f"```csv\n{CLEAN}```\n",
+    "markdown.md": "".join(f"| {' | '.join(row)} |\n" for row in [ROWS[0], ["---"] * 6, *ROWS[1:]]),
     "site.yaml": YAML,
     "yaml-misnamed.txt": YAML,
     "hosts": ANSIBLE_INI,

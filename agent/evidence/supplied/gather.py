@@ -9,14 +9,13 @@ from sitesweep.collectors.capture import Capture, Origin, Outcome
 from sitesweep.collectors.platforms import AUTO, NAMES, identify
 from sitesweep.evidence.secrets import scrub_printed
 from sitesweep.evidence.supplied.logs import Session, sessions_in
-from sitesweep.evidence.supplied.platform_of import likeliest
+from sitesweep.evidence.supplied.platform_of import ONE_PROMPT, likeliest
 from sitesweep.evidence.supplied.shapes import recognise
 from sitesweep.evidence.supplied.unwrap import BREAK, lines_of
 from sitesweep.evidence.transcript import OPENING, Transcript, read_transcripts
 from sitesweep.inputs.errors import InputError, suggestion
 from sitesweep.parsers.text import clean
 
-_SHARES_A_PROMPT = {"linux": "kubernetes", "kubernetes": "linux"}
 _TIMEOUT_STATUS = 124
 
 
@@ -26,8 +25,6 @@ class Supplied:
     name: str | None
     platform: str
     captures: list[Capture]
-    beside: bool = False
-    """It was read through another device's prompt: a cluster, from a host."""
 
 
 @dataclass(slots=True)
@@ -104,20 +101,21 @@ def _platform(session: Session, path: Path, given: str | None) -> str | None:
 
 def _sort(session: Session, platform: str | None, path: Path, gathered: Gathered) -> None:
     """Keep what a parser reads. The rest is listed, and its output goes nowhere."""
-    platforms = [name for name in (platform, _SHARES_A_PROMPT.get(platform or "")) if name]
-    kept: dict[str, list[Capture]] = {}
-    for number, capture in session.captures:
-        for name in platforms:
-            if known := identify(name, capture.line):
-                if known.command.parser:
-                    kept.setdefault(name, []).append(replace(capture, line=known.line))
-                break
-        else:
-            place = f"{path}, line {number}" if number else str(path)
-            gathered.ignored.append(f"{place}: {_shown(capture.line)}")
-    for name, captures in kept.items():
-        beside = len(kept) > 1 and name == "kubernetes"
-        gathered.devices.append(Supplied(path, session.host, name, captures, beside))
+    left = session.captures
+    for name in filter(None, (platform, *(ONE_PROMPT if platform in ONE_PROMPT else ()))):
+        unknown = [(number, c) for number, c in left if not identify(name, c.line)]
+        if len(unknown) < len(left) and (captures := list(_readable(name, session))):
+            gathered.devices.append(Supplied(path, session.host, name, captures))
+        left = unknown
+    for number, capture in left:
+        place = f"{path}, line {number}" if number else str(path)
+        gathered.ignored.append(f"{place}: {_shown(capture.line)}")
+
+
+def _readable(platform: str, session: Session) -> Iterator[Capture]:
+    for _, capture in session.captures:
+        if (known := identify(platform, capture.line)) and known.command.parser:
+            yield replace(capture, line=known.line)
 
 
 def _shown(typed: str) -> str:

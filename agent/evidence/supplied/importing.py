@@ -84,9 +84,11 @@ def _file_names(devices: list[Supplied]) -> list[str]:
 
 
 def _one_platform_each(names: list[str], devices: list[Supplied]) -> list[str]:
+    """A host keeps its name; the cluster that was read from it gets `-kubernetes`."""
     first: dict[str, str] = {}
-    for name, device in sorted(zip(names, devices, strict=True), key=lambda pair: pair[1].beside):
-        first.setdefault(name, device.platform)
+    for name, device in zip(names, devices, strict=True):
+        if name not in first or device.platform == "linux":
+            first[name] = device.platform
     return [
         name if first[name] == device.platform else f"{name}-{device.platform}"
         for name, device in zip(names, devices, strict=True)

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from sitesweep.collectors.capture import Capture, Origin, Outcome
-from sitesweep.evidence.supplied.prompts import Prompt, command_alone, prompt_in
+from sitesweep.evidence.supplied.prompts import SSH, Prompt, command_alone, prompt_in
 from sitesweep.evidence.supplied.unwrap import BREAK
 from sitesweep.parsers.text import clean
 
 _SESSION_START = re.compile(rb"(?:=~)+= PuTTY log (.{19})|Script started on (.{0,25})")
 _END = re.compile(rb"Script done|-- \r?\n|```|Connection to \S+ closed|-----Original Message")
 _SUDO_ASKS = re.compile(rb"\[sudo\] password for |Sorry, try again|Password: ?\r*\n")
-_SSH = re.compile(r"ssh (?:-[46AaCqTtvXx]+ |-\w ?\S+ )*(?:\S+@)?(\w[\w.:-]*)(?: -\w ?\S*)*")
 _STOPPED = re.compile(rb"\^C|--More--")
 _DEFAULT_NAMES = frozenset(
     ("cumulus", "sonic", "os10", "dell", "dellemc", "ftos", "localhost", "switch", "ubuntu")
@@ -71,8 +70,8 @@ def _exchanges(lines: list[bytes]) -> Iterator[_Exchange]:
             when, login = _date(start[1] or start[2] or b""), (number, None)
         elif prompt and prompt.typed:
             current = _Exchange(prompt, number, when, login)
-            if ssh := _SSH.fullmatch(prompt.typed):
-                login = (number, ssh[1])
+            if ssh := SSH.fullmatch(prompt.typed):
+                login = (number, ssh["host"])
         elif line.startswith(b"Connection to "):
             login = (number, None)
         elif current and (current.output or not _SUDO_ASKS.match(clean(line).encode().lstrip())):

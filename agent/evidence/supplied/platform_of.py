@@ -1,11 +1,16 @@
 """Which platform printed these captures: the one whose parsers read the most of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sitesweep.collectors.capture import Capture
-from sitesweep.collectors.platforms import NAMES, identify
+from sitesweep.collectors.detect import conclude
+from sitesweep.collectors.platforms import NAMES, bare_line, identify
 from sitesweep.collectors.readings import parse_capture
 from sitesweep.parsers.fact import NoneFound
+
+ONE_PROMPT = ("linux", "kubernetes", "idrac")
+"""One shell can read them all: a host, its cluster and its iDRAC."""
 
 
 def likeliest(captures: Sequence[Capture], given: str | None, is_racadm: bool) -> list[str]:
@@ -15,10 +20,13 @@ def likeliest(captures: Sequence[Capture], given: str | None, is_racadm: bool) -
     if given and fits[given][1] and (fits[given][0] or not best[0]):
         return [given]
     tied = [name for name, fit in fits.items() if fit == best and fit[1]]
-    if "linux" in tied:
-        # Every Unix box answers these; only the prompt tells an iDRAC from racadm on its host.
+    # A switch answers many of a host's commands, so what it says of itself outranks the count.
+    detected = conclude([replace(c, line=bare_line(c.line)) for c in captures]).platform
+    if detected and detected not in ONE_PROMPT and fits[detected][0]:
+        return [detected]
+    if tied[1:] and set(tied) <= set(ONE_PROMPT):
         return ["idrac" if is_racadm else "linux"]
-    return tied
+    return [detected] if detected and detected in tied else tied
 
 
 def _fit(platform: str, captures: Sequence[Capture]) -> tuple[int, int, int]:

@@ -1,7 +1,7 @@
 """Find the commands in a terminal's log by their prompts."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sitesweep.collectors.platforms import NAMES, identify
 from sitesweep.parsers.text import clean
@@ -16,6 +16,11 @@ _CLI = re.compile(rf"(?=[A-Za-z]){_HOST}(?:\([\w./: -]{{1,60}}\)|:[~/]\S{{0,80}}
 _ANY = re.compile(r"[^$#%>]{0,80}?[$#%>\u276f\u279c](?= )")
 _TRAILER = re.compile(r"(?: ?2>&1| ?\| ?(?:no-more|more|less|cat))+$")
 _TIME_STAMP = re.compile(r"\[[\d :./T-]{8,30}\] ?")
+_RACADM_LOGIN = re.compile(r""" (?:-[rup] ?(?:'[^']*'|"[^"]*"|\S+)|--nocertwarn)""")
+SSH = re.compile(
+    r"ssh (?:-[46AaCnqTtvXx]+ |-[bcFiJlmop] ?\S+ ){0,12}(?:\S+@)?(?P<host>\w[\w.:-]*)"
+    r"(?: -[ilop] ?\S+){0,4}(?: (?P<command>.+))?"
+)
 _SHELLS = re.compile(r"(?:ba|z|k)?sh-[\d.]+")
 
 
@@ -37,13 +42,30 @@ def prompt_in(raw: bytes) -> Prompt | None:
     if len(raw) > _LONGEST_LINE or not re.search(rb"[$#%>]|\xe2[\x9d\x9e]", raw):
         return None
     # Where a long command wraps, the shell sends a space and a return.
-    return _prompt(clean(raw)) or _prompt(clean(re.sub(rb"(?<=\S) \r(?=\S)", b"", raw)))
+    prompt = _prompt(clean(raw)) or _prompt(clean(re.sub(rb"(?<=\S) \r(?=\S)", b"", raw)))
+    return prompt and _at_its_device(prompt)
 
 
 def command_alone(raw: bytes) -> Prompt | None:
     """A known command on a line of its own, as people caption a paste."""
     line = clean(raw[:_LONGEST_LINE]).strip().strip("`*=#-:\"' ")
-    return Prompt("", line) if line and is_known(line) else None
+    prompt = _at_its_device(Prompt("", line))
+    return prompt if line and is_known(prompt.typed) else None
+
+
+def _at_its_device(prompt: Prompt) -> Prompt:
+    """`ssh HOST COMMAND` and `racadm -r HOST` answer for another device than the prompt's."""
+    if (ssh := SSH.fullmatch(prompt.typed)) and ssh["command"]:
+        command = ssh["command"]
+        command = command[1:-1] if command[0] == command[-1] and command[0] in "'\"" else command
+        racadm = command.startswith("racadm ")
+        certain = prompt.certain or is_known(command)
+        prompt = Prompt(prompt.text, command, ssh["host"], racadm, certain)
+    if "racadm " in prompt.typed and _RACADM_LOGIN.search(prompt.typed):
+        remote = re.search(r" -r ?([\w.:-]+)", prompt.typed)
+        prompt = replace(prompt, typed=_RACADM_LOGIN.sub("", prompt.typed))
+        return replace(prompt, host=remote[1], is_racadm=True) if remote else prompt
+    return prompt
 
 
 def _prompt(line: str) -> Prompt | None:

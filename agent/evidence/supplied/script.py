@@ -30,21 +30,21 @@ _RESTRICTED = """\
 # The restricted shell runs no script. There, log the terminal and type the lines below that
 # start with `isi `.
 """
-_RUN = r"""# Most fallbacks run too, since only sitesweep can tell whether they are needed. A missing tool
-# is only noted. Delete any command that you do not want run.
+_RUN = r"""# Most fallbacks run too, since a script cannot tell whether they are needed.
+# A missing tool is only noted. Delete any command that you do not want run.
 
 PATH=$PATH:/usr/sbin:/sbin
 
-show() {  # Output that looks like the marks of this file is quoted.
+quoted() {  # TEXT: print it so that no line is taken for one of our marks.
   printf %s "$1" | awk '/^### / { printf "### | " } { print }'
 }
 run() {  # LINE [PREFIX]: print the command, its output, its errors and its exit status.
   printf '\n### command %s\n' "$1"
   { errors=$( {
     output=$(eval "$2$1" </dev/null; rc=$?; echo .; exit $rc); rc=$?
-    show "${output%.}" >&3; exit $rc
+    quoted "${output%.}" >&3; exit $rc
   } 2>&1); rc=$?; } 3>&1
-  [ -z "$errors" ] || { echo '### stderr'; show "$errors"; }
+  [ -z "$errors" ] || { echo '### stderr'; quoted "$errors"; }
   echo "### exit $rc"
   return $rc
 }

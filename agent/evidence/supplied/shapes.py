@@ -1,10 +1,17 @@
 """Recognise one command's bare output by trying every parser on it."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from sitesweep.collectors.command import Checked, Command, NotAllowed
+from sitesweep.collectors.capture import Capture
+from sitesweep.collectors.command import Checked, Command
+from sitesweep.collectors.cumulus import NETQ_PACKAGE
+from sitesweep.collectors.detect import conclude
+from sitesweep.collectors.linux_host.software import DPKG, RPM, SOME_PACKAGES
+from sitesweep.collectors.linux_host.system import DMESG
 from sitesweep.collectors.platforms import NAMES, identify, platform_named
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.words import squeezed
@@ -14,6 +21,14 @@ from sitesweep.parsers.output import parse_output
 LARGEST_BARE = 8 << 20
 _CURE = "put the command on the file's first line, like `$ {}`"
 _SHAPELESS = (b"word\n", b"1\n", b"1.2.3\n", b"Some words of a letter.\n")
+# These parsers find something in much other text.
+_TELLTALES = {
+    SOME_PACKAGES: rb"^ {0,20}[ih]i +\S|\.(?:x86_64|aarch64|noarch)\r?$",
+    NETQ_PACKAGE: rb"^ {0,20}[ih]i +netq-agent",
+    DMESG: rb"^ {0,20}\[[^\]\n]{1,40}\] ",
+}
+# Bare output may be anyone's choice of packages, so it cannot show that one is missing.
+_PROVE_ABSENCE = (DPKG, RPM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +42,7 @@ class Shape:
 
 def recognise(output: bytes, path: Path, platform: str | None) -> tuple[str, str]:
     """The platform and the command line. Raises InputError unless one fits best."""
-    shapes = _shapes(output, path, platform) if len(output) <= LARGEST_BARE else []
+    shapes = list(_shapes(output, path, platform)) if len(output) <= LARGEST_BARE else []
     if not shapes:
         raise InputError(
             f"{path}: no prompt with a known command, and no {platform or 'known'} command prints "
@@ -44,28 +59,38 @@ def recognise(output: bytes, path: Path, platform: str | None) -> tuple[str, str
     if first.line is None or any(s.command.parser is not first.command.parser for s in best):
         lines = " or ".join(f"`{shape.command.line}`" for shape in best)
         cure = _CURE.format(first.command.example().line)
-        raise InputError(f"{path}: looks like {lines}, but the text does not say which; {cure}")
+        raise InputError(
+            f"{path}: looks like {lines}, but the output does not show the whole command; {cure}"
+        )
     return first.platform, first.line
 
 
-def _shapes(output: bytes, path: Path, only: str | None) -> list[Shape]:
+def _shapes(output: bytes, path: Path, only: str | None) -> Iterator[Shape]:
     facts_of = cache(lambda parser: _facts(parser, output))
-    shapes = []
     for name in [only] if only else NAMES:
         platform = platform_named(name)
         for command in (*platform.commands, *platform.read_only):
             named = squeezed(path.stem).endswith(squeezed(command.line))
-            if command.parser and (named or _has_a_shape(command)):
-                facts = facts_of(command.parser)
-                line = _line(command, facts)
-                if facts and (line is None or identify(name, line)):
-                    values = sum(len(fact.model_dump(exclude_defaults=True)) for fact in facts)
-                    shapes.append(Shape(name, command, line, (named, values)))
-    return shapes
+            if not command.parser or not (named or _may_be(command, output)):
+                continue
+            if (facts := facts_of(command.parser)) and not _shows_another(name, command, output):
+                values = sum(len(fact.model_dump(exclude_defaults=True)) for fact in facts)
+                yield Shape(name, command, _line(name, command, facts), (named, values))
 
 
 def _facts(parser: Parser, output: bytes) -> list[Fact]:
     return [fact for fact in parse_output(parser, output).facts if not isinstance(fact, NoneFound)]
+
+
+def _shows_another(platform: str, command: Command, output: bytes) -> bool:
+    """A switch has an /etc/os-release too."""
+    return conclude([Capture(line=command.line, stdout=output)]).platform not in (None, platform)
+
+
+def _may_be(command: Command, output: bytes) -> bool:
+    if command in _TELLTALES:
+        return re.search(_TELLTALES[command], output, re.MULTILINE) is not None
+    return command not in _PROVE_ABSENCE and _has_a_shape(command)
 
 
 @cache
@@ -77,14 +102,15 @@ def _has_a_shape(command: Command) -> bool:
     return not any(_facts(parser, text) for text in _SHAPELESS)
 
 
-def _line(command: Command, facts: list[Fact]) -> str | None:
-    values = {}
+def _line(platform: str, command: Command, facts: list[Fact]) -> str | None:
+    """A card stands without its address, since its firmware tells its family. A port does not."""
+    line = command.line
     for slot in command.slots:
-        named = {value for fact in facts if isinstance(value := getattr(fact, slot, None), str)}
-        if len(named) != 1:
+        named = {getattr(fact, slot, None) or getattr(fact, "device", None) for fact in facts}
+        values = [value for value in named if isinstance(value, str)] or ["unnamed"] * (
+            slot == "pci"
+        )
+        if len(values) != 1:
             return None
-        values[slot] = named.pop()
-    try:
-        return command.request(**values).line
-    except NotAllowed:
-        return None
+        line = line.replace(f"{{{slot}}}", values[0])
+    return line if identify(platform, line) else None

@@ -1,4 +1,4 @@
-"""The plan that `sweep --approved` reads. Each command is one line, so that it can be struck out."""
+"""The plan that `sweep --approved` reads. Each command is one line, to be struck out."""
 
 import json
 from collections.abc import Iterable

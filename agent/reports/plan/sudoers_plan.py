@@ -21,7 +21,8 @@ _NO_USER = f"""\
 
 
 def plan_sudoers(plan: Plan) -> str:
-    users = {e.user for section in plan.sections for e in (*section.devices, *section.maybe)}
+    with_root = (s for s in plan.sections if any(p.command.needs_root for p in s.commands))
+    users = {e.user for section in with_root for e in (*section.devices, *section.maybe)}
     parts = [line + "\n" for section in plan.sections for line in _section(section)]
     nothing = ["\n# Nothing in this plan needs sudo.\n"]
     return "".join((_PREFACE, _NO_USER * (None in users), *(parts or nothing)))

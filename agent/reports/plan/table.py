@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from sitesweep.inputs.printable import printable
 from sitesweep.reports.plan.model import Plan, Planned, Section
@@ -50,8 +51,8 @@ def _row(planned: Planned) -> Iterator[str]:
     if max(map(len, left)) > _LINE_WIDTH:
         yield from left
         left = []
-    for index in range(max(len(left), len(right))):
-        yield f"{''.join(left[index : index + 1]):{_LINE_WIDTH}}  {''.join(right[index : index + 1])}"
+    for line, text in zip_longest(left, right, fillvalue=""):
+        yield f"{line:{_LINE_WIDTH}}  {text}"
 
 
 def _wrapped(text: str) -> list[str]:
