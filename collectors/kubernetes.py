@@ -191,12 +191,21 @@ def _gpu_nodes(readings: Readings) -> Iterable[Subject]:
 
 
 def _operator(name: str, operator: Operator, labelled: Command) -> Read:
+    def unless_helm_gave_it(readings: Readings) -> Iterable[Subject]:
+        charted = any(releases_of(operator, reading) for reading in readings.of(HELM_LIST))
+        return [] if charted else _the_cluster(readings)
+
     def settled(reading: Reading, *_: object) -> bool:
         listed_all = reading.command is ALL_DEPLOYMENTS and bool(reading.facts)
         return listed_all or bool(releases_of(operator, reading))
 
-    commands = (HELM_LIST, labelled, ALL_DEPLOYMENTS)
-    return Read(name=name, commands=commands, settled=settled, after=(VERSION,), each=_the_cluster)
+    return Read(
+        name=name,
+        commands=(labelled, ALL_DEPLOYMENTS),
+        settled=settled,
+        after=(RELEASES,),
+        each=unless_helm_gave_it,
+    )
 
 
 def _names_the_cni(reading: Reading, *_: object) -> bool:
@@ -213,6 +222,7 @@ VERSION = Read(
     name="the Kubernetes version", commands=(KUBECTL_VERSION,), settled=gives(ServerVersion)
 )
 HELM = Read(name="Helm's version", commands=(HELM_VERSION,), optional=True)
+RELEASES = _query("Helm's releases", HELM_LIST, optional=True)
 GPU_OPERATOR = _operator("the GPU Operator's release", "gpu-operator", GPU_DEPLOYMENT)
 NETWORK_OPERATOR = _operator(
     "the Network Operator's release", "network-operator", NETWORK_DEPLOYMENT
@@ -251,6 +261,7 @@ PLATFORM = Platform(
     reads=(
         VERSION,
         HELM,
+        RELEASES,
         GPU_OPERATOR,
         NETWORK_OPERATOR,
         NODES,

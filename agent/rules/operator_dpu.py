@@ -39,9 +39,10 @@ def _on_host(cluster: Kubernetes, hosted: Hosted, server: Server) -> Iterator[Re
         if card.family != BLUEFIELD_3:
             continue
         result = _card(cluster, hosted.selectors, server, card)
-        # With no selector or no operator in sight, there may be nothing to pass.
+        # With no selector or no operator in sight, there may be nothing to pass; and an
+        # iDRAC alone does not show all that a host has.
         in_force = cluster.selectors and isinstance(cluster.network_operator, Known)
-        if in_force or result.outcome != "pass":
+        if (in_force and server.has_host) or result.outcome != "pass":
             yield result
 
 

@@ -6,6 +6,7 @@ from sitesweep.collectors import kubernetes as reads
 from sitesweep.collectors.read import Read, attempt
 from sitesweep.collectors.readings import Reading
 from sitesweep.evidence.visit import Visit
+from sitesweep.parsers.fact import Trouble
 from sitesweep.parsers.kubernetes.cni import CALICO, CILIUM
 from sitesweep.parsers.kubernetes.facts import (
     OPERATORS,
@@ -40,7 +41,7 @@ def build_kubernetes(visit: Visit) -> Kubernetes:
         platform="kubernetes",
         model=_NOT_A_BOX,
         serial=_NOT_A_BOX,
-        version=sources.value(reads.VERSION, ServerVersion, "version"),
+        version=_server_version(sources),
         openshift=value_of(sources.value(reads.VERSION, ServerVersion, "openshift")),
         kubectl=sources.value(reads.VERSION, ClientVersion, "version"),
         helm=sources.value(reads.HELM, ClientVersion, "version"),
@@ -50,7 +51,7 @@ def build_kubernetes(visit: Visit) -> Kubernetes:
         more_driver_tags=more_driver_tags,
         releases=[
             sources.known(release, reading, release.line)
-            for reading, release in sources.facts(Release, reads.GPU_OPERATOR)
+            for reading, release in sources.facts(Release, reads.RELEASES)
             if release.chart in OPERATORS
         ],
         policies=[
@@ -72,12 +73,26 @@ def build_kubernetes(visit: Visit) -> Kubernetes:
 def _sources(visit: Visit) -> Sources:
     """With the server down, that is the reason for all that was never asked."""
     if not visit.failure and reads.server_is_down(visit.readings):
-        visit = replace(visit, failure=Sources(visit).lacking(reads.VERSION).reason)
+        visit = replace(visit, failure=_why_no_server(Sources(visit)))
     return Sources(visit)
 
 
+def _server_version(sources: Sources) -> Value[Semver]:
+    version: Value[Semver] = sources.value(reads.VERSION, ServerVersion, "version")
+    if isinstance(version, Unread) and reads.server_is_down(sources.readings):
+        return replace(version, reason=_why_no_server(sources))
+    return version
+
+
+def _why_no_server(sources: Sources) -> str:
+    """The output shows only that there is none. The error stream, read last, says why."""
+    reading = sources.readings.of(reads.KUBECTL_VERSION)[0]
+    errors = [p.reason for p in reading.problems if p.kind is not Trouble.CUT_SHORT]
+    return f"{reading.line}: {errors[-1] if errors else 'no server answered'}"
+
+
 def _operator(sources: Sources, read: Read, operator: Operator) -> Value[Semver]:
-    readings = sources.readings.of(*read.commands)
+    readings = sources.readings.of(reads.HELM_LIST, *read.commands)
     found = [
         _release(sources, reading, fact)
         for reading in readings
@@ -89,9 +104,8 @@ def _operator(sources: Sources, read: Read, operator: Operator) -> Value[Semver]
     for reading in sources.readings.of(reads.ALL_DEPLOYMENTS):
         if reading.facts and reading.whole:
             return Absent(f"no {operator} deployment", proof(reading, reading.facts[0].line))
-    unread = sources.incomplete(replace(read, commands=read.commands[1:]))
-    unread = unread or sources.unread(attempt(read, {}, sources.readings))
-    for _, release in sources.facts(Release, read):
+    unread = sources.unread(attempt(read, {}, sources.readings))
+    for _, release in sources.facts(Release, reads.RELEASES):
         if release.chart == operator:
             said = f"its Helm release ({release.version}) is {release.status}"
             return replace(unread, reason=f"{said}, and {unread.reason}")

@@ -45,7 +45,9 @@ def nameless(server: Server) -> Unread | None:
 
 
 def hosted_nodes(site: Site, cluster: Kubernetes) -> list[Hosted]:
-    servers = {cluster.node_named(server.hostname): server for server in reversed(site.servers)}
+    # A host comes last, so that it wins over an iDRAC that gives the same name.
+    in_order = sorted(site.servers, key=lambda server: server.has_host)
+    servers = {cluster.node_named(server.hostname): server for server in in_order}
     unnamed = next(filter(None, map(nameless, site.servers)), None)
     return [
         Hosted(

@@ -96,9 +96,7 @@ def _has_id(selector: Selector, card: Card) -> bool | None:
 
 
 def names_family(selector: Selector, family: str) -> bool:
-    return any(
-        found and found.id == family for found in map(family_of_pci_id, selector.device_ids)
-    )
+    return any(found and found.id == family for found in map(family_of_pci_id, selector.device_ids))
 
 
 def any_of(answers: Iterable[bool | None]) -> bool | None:

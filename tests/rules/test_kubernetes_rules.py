@@ -139,6 +139,7 @@ CASES = {
         "by address": (site(host=DPU, **selecting(pci_addresses=("0000:9b:00.0",))), "fail"),
         "not a node": (site(host=DPU | {"hostname": "db01"}, **EVERY_NIC), None),
         "no hosts listed": (site(listed=False, **EVERY_NIC), None),
+        "only its iDRAC": (site(host={"has_host": False}, **EVERY_NIC), None),
         "no policy": (site(host=DPU, selectors=[]), None),
         "policies unread, all in NIC mode": (site(**UNREAD_POLICIES), None),
         "policies unread": (site(host=DPU, **UNREAD_POLICIES), "unknown"),

@@ -1,0 +1,168 @@
+"""`sitesweep sweep` against a real API server, through real kubectl and helm."""
+
+import json
+import zipfile
+
+import pytest
+
+from tests.support.cli import sitesweep
+from tests.support.kube import api_server, free_ports
+from tests.support.needs import ROOT
+
+RBAC, HELM_RBAC = (ROOT / "docs" / f"kubernetes-rbac{suffix}.yaml" for suffix in ("", "-helm"))
+ACCOUNT = "--as=system:serviceaccount:sitesweep:sitesweep"
+TAG = "doca3.5.0-26.07-0.7.7.0-0"
+# In a URL, and bare under a name that no general pattern would suspect.
+SECRET = "correct-horse-battery"
+ENV = [
+    {"name": "HTTPS_PROXY", "value": f"http://fae:{SECRET}@proxy.example.com:3128"},
+    {"name": "UBUNTU_PRO", "value": SECRET},
+]
+
+
+def named(api, kind, name, labels=None, **rest):
+    metadata = {"name": name, "labels": labels or {}}
+    return {"apiVersion": api, "kind": kind, "metadata": metadata, **rest}
+
+
+def workload(kind, name, image, labels=None):
+    pod = {"containers": [{"name": "main", "image": image, "env": ENV}]}
+    template = {"metadata": {"labels": {"app": name}}, "spec": pod}
+    spec = {"selector": {"matchLabels": {"app": name}}, "template": template}
+    return named("apps/v1", kind, name, labels, spec=spec)
+
+
+def definition(group, plural, kind):
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    spec = {
+        "group": group,
+        "scope": "Namespaced" if kind.startswith("Sriov") else "Cluster",
+        "names": {"plural": plural, "kind": kind},
+        "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+    }
+    return named(
+        "apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec
+    )
+
+
+def install(kube, release, chart, deployment):
+    folder = kube.folder / chart
+    (folder / "templates").mkdir(parents=True)
+    (folder / "Chart.yaml").write_text(f"apiVersion: v2\nname: {chart}\nversion: 26.7.0\n")
+    (folder / "templates" / "operator.yaml").write_text(json.dumps(deployment))
+    kube.run("helm", "install", release, folder)
+
+
+def populate(kube):
+    """One operator has its usual label and one has not. There is no NicNodePolicy CRD."""
+    kube.apply(
+        definition("mellanox.com", "nicclusterpolicies", "NicClusterPolicy"),
+        definition("nvidia.com", "clusterpolicies", "ClusterPolicy"),
+        definition(
+            "sriovnetwork.openshift.io", "sriovnetworknodepolicies", "SriovNetworkNodePolicy"
+        ),
+    )
+    kube.run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+    rail = {"configList": [{"resourceName": "rail", "selectors": {"ifNames": ["rail0"]}}]}
+    spec = {
+        "ofedDriver": {"version": TAG, "env": ENV},
+        "rdmaSharedDevicePlugin": {"config": json.dumps(rail)},
+    }
+    ready = {"state": "ready", "appliedStates": [{"name": "state-OFED", "state": "ready"}]}
+    resources = {"nvidia.com/gpu": "8", "rdma/rail": "32000"}
+    kube.apply(
+        named("mellanox.com/v1", "NicClusterPolicy", "nic-cluster-policy", spec=spec, status=ready),
+        named("nvidia.com/v1", "ClusterPolicy", "cluster-policy", spec={"driver": {"env": ENV}}),
+        named("v1", "Node", "gpu01", status={"capacity": resources, "allocatable": resources}),
+        named("v1", "ConfigMap", "cilium-config", data={"devices": "eno1"}),
+        workload("DaemonSet", "cilium", "example.com/cilium:v1.18.1", {"k8s-app": "cilium"}),
+        workload("Deployment", "customers-shop", "example.com/shop:1.0"),
+    )
+    label = {"app.kubernetes.io/name": "gpu-operator"}
+    gpu = workload("Deployment", "gpus", "example.com/gpu-operator:v26.7.0", label)
+    install(kube, "gpus", "gpu-operator", gpu)
+    network = workload("Deployment", "nics", "example.com/network-operator:v26.7.0")
+    install(kube, "nics", "network-operator", network)
+
+
+@pytest.fixture(scope="module")
+def kube(tmp_path_factory):
+    with api_server(tmp_path_factory.mktemp("kube")) as server:
+        populate(server)
+        server.run("kubectl", "apply", "-f", RBAC)
+        server.wait_for("yes", "auth", "can-i", "list", "nodes", ACCOUNT)
+        yield server
+
+
+class Swept:
+    def __init__(self, kube, folder, *options, account="sitesweep", port=None):
+        token = kube.run("kubectl", "create", "token", account, "-n", "sitesweep").strip()
+        kubeconfig = kube.kubeconfig("reader", token, port)
+        inventory, self.bundle = folder / "site.csv", folder / "bundle"
+        inventory.write_text(
+            f"name,host,platform,kubeconfig,context\nk8s,local,kubernetes,{kubeconfig},reader\n"
+        )
+        self.run = sitesweep("sweep", inventory, "-o", self.bundle, *options, env=kube.env)
+        self.report = json.loads((self.bundle / "report.json").read_text("utf-8"))
+        self.rows = {row["component"]: row for row in self.report["versions"]}
+        self.findings = {finding["rule"]: finding for finding in self.report["findings"]}
+
+    def proof(self, component):
+        place = self.rows[component]["evidence"][0]
+        return (self.bundle / place["file"]).read_text("utf-8").split("\n")[place["line"] - 1]
+
+    def everything(self):
+        with zipfile.ZipFile(self.bundle.with_suffix(".zip")) as archive:
+            files = [archive.read(name) for name in archive.namelist()]
+        files += [path.read_bytes() for path in self.bundle.rglob("*") if path.is_file()]
+        return b"".join(files).decode(errors="replace") + self.run.stdout + self.run.stderr
+
+
+def test_an_account_with_no_secrets_gives_a_complete_read(kube, tmp_path):
+    assert kube.run("kubectl", "auth", "can-i", "list", "secrets", ACCOUNT, check=False) == "no\n"
+    swept = Swept(kube, tmp_path)
+    assert (swept.run.returncode, swept.report["devices"][0]["status"]) == (0, "read")
+    server = json.loads(kube.run("kubectl", "version", "-o", "json"))["serverVersion"]
+    assert server["gitVersion"].startswith(f"v{swept.rows['kubernetes']['found']}")
+    for operator in ("gpu-operator", "network-operator"):
+        assert swept.rows[operator]["found"] == "26.7.0"
+        assert f"example.com/{operator}:v26.7.0" in swept.proof(operator)
+    for rule in ("k8s-window", "ofed-driver-tag", "rdma-not-allocatable"):
+        assert swept.findings[rule]["outcome"] == "pass"
+    stored = swept.everything()
+    assert '"devices": "eno1"' in stored
+    assert '"rdma/rail": "32k"' in stored
+    assert "HTTPS_PROXY" in stored
+    assert SECRET not in stored
+    assert "customers-shop" not in stored
+
+
+def test_with_secrets_helm_names_the_charts(kube, tmp_path):
+    kube.run("kubectl", "apply", "-f", HELM_RBAC)
+    try:
+        kube.wait_for("yes", "auth", "can-i", "list", "secrets", ACCOUNT)
+        swept = Swept(kube, tmp_path, "--include", "configz")
+    finally:
+        kube.run("kubectl", "delete", "-f", HELM_RBAC)
+        kube.wait_for("no", "auth", "can-i", "list", "secrets", ACCOUNT)
+    assert swept.run.returncode == 0
+    for operator in ("gpu-operator", "network-operator"):
+        assert f'"chart":"{operator}-26.7.0"' in swept.proof(operator)
+    # The manifests grant no nodes/proxy.
+    assert "Forbidden" in swept.findings["numa-alignment"]["remedy"]
+    assert SECRET not in swept.everything()
+
+
+def test_an_account_with_no_rights_shows_nothing_as_absent(kube, tmp_path):
+    kube.run("kubectl", "create", "serviceaccount", "nobody", "-n", "sitesweep")
+    swept = Swept(kube, tmp_path, account="nobody")
+    assert (swept.run.returncode, swept.report["devices"][0]["status"]) == (3, "partial")
+    assert swept.rows["network-operator"]["status"] == "unreadable"
+    assert "Forbidden" in swept.findings["ofed-driver-tag"]["remedy"]
+
+
+def test_with_the_server_down_the_clients_version_is_not_taken_for_it(kube, tmp_path):
+    swept = Swept(kube, tmp_path, port=free_ports(1)[0])
+    row = swept.rows["kubernetes"]
+    assert (swept.run.returncode, row["status"], row["found"]) == (3, "unreadable", None)
+    assert "refused" in row["reason"]
