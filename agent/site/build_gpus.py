@@ -26,10 +26,10 @@ def _gpus(sources: Sources) -> Value[tuple[Gpu, ...]]:
     reading = progress.tried[-1]
     if not reading.facts:
         return Absent("nvidia-smi is not installed", proof(progress.tried[0], 1))
-    if reading.of(NoneFound):
-        return Absent("it has no NVIDIA GPU", proof(reading, reading.facts[0].line))
     if not reading.whole:
         return sources.unread(progress)
+    if reading.of(NoneFound):
+        return Absent("it has no NVIDIA GPU", proof(reading, reading.facts[0].line))
     return sources.known(tuple(_listed(reading, sources.readings)), reading, reading.facts[0].line)
 
 

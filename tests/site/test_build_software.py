@@ -3,10 +3,11 @@
 import pytest
 
 from sitesweep.catalog.load import load_catalog
+from sitesweep.collectors.capture import Capture
 from sitesweep.site.build_server import build_servers
 from sitesweep.site.server import Driver
 from sitesweep.site.value import Absent, Unread
-from tests.support.hosts import answers, edited, healthy_host, supplied, visit, without
+from tests.support.hosts import add, answers, edited, healthy_host, supplied, visit, without
 
 RPM = "rpm -qa 'doca*' 'libnccl*' 'netq*'"
 
@@ -93,3 +94,11 @@ def test_gpus_without_nvidia_smi():
 def test_a_failed_nvidia_smi_is_unread():
     failed = dict.fromkeys(answers("nvidia-smi"), "Failed to initialize NVML: version mismatch\n")
     assert "NVML" in server_of(visit(healthy_host() | failed)).gpus.reason
+
+
+def test_a_list_cut_in_its_first_line_proves_no_absence():
+    seen = visit({})
+    for line, text in answers("lspci", "lspci-gpus", "rpm").items():
+        add(seen, Capture(line=line, stdout=text.partition("\n")[0].encode()))
+    server = server_of(seen)
+    assert {type(value) for value in (server.gpus, server.doca, server.cards_unread)} == {Unread}
