@@ -123,7 +123,7 @@ class Access:
 
     async def _enter(self, door: _Door) -> Link:
         jumps, hop = door.route[:-1], door.route[-1]
-        keys = self._keys(hop) if door.with_keys else []
+        keys = self._keys(hop, door.transport) if door.with_keys else []
         pauses = iter(_RETRY_PAUSES_S)
         while True:
             login = self._login(door, keys)
@@ -140,9 +140,10 @@ class Access:
                     self.host_keys[door.route] = login.host_key
             await asyncio.sleep(pause * random.uniform(0.5, 1))
 
-    def _keys(self, hop: Hop) -> list[Key]:
+    def _keys(self, hop: Hop, transport: str) -> list[Key]:
         named = (*self._options.identities, *hop.identities)
-        return self._keyring.offer(named, () if hop.identities else self._default_keys)
+        defaults = () if hop.identities else self._default_keys
+        return self._keyring.offer(named, defaults, legacy=transport == "legacy")
 
     def _login(self, door: _Door, keys: list[Key]) -> Login:
         hop = door.route[-1]

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -83,13 +82,15 @@ class _Rounds:
                 self._progress.finished(endpoint.name, called.outcome, called.failed)
 
     async def _keys_accepted(self) -> bool:
-        access, keys, devices = self._shared.access, {}, defaultdict(list)
+        access = self._shared.access
+        keys: dict[str, HostKey] = {}
+        devices: dict[str, str] = {}
         for endpoint, called in self._postponed:
             if key := called.new_key:
                 own = key == access.host_keys.get(access.route(endpoint))
                 keys.setdefault(key.name, key)
-                devices[key.name].append(endpoint.name if own else "jump host")
-        lines = [f"  {devices[name][0]} ({name})  {key}" for name, key in sorted(keys.items())]
+                devices.setdefault(key.name, endpoint.name if own else "jump host")
+        lines = [f"  {devices[name]} ({name})  {key}" for name, key in sorted(keys.items())]
         question = f"Trust them, and add them to {access.known_hosts.path}?"
         if not await access.terminal.agrees([f"New host keys ({len(keys)}):", *lines], question):
             return False

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import warnings
 from contextlib import suppress
 from typing import Any
 
@@ -23,6 +24,9 @@ from sitesweep.collectors.transports.faults import (
 from sitesweep.collectors.transports.link import COLUMNS, ROWS, TERMINAL, WINDOW, Channel
 from sitesweep.collectors.transports.login import Login, Refused
 from sitesweep.collectors.transports.output import Output
+
+# Some devices have no other key exchange, and the notice is not for the person on site.
+warnings.filterwarnings("ignore", "Diffie-Hellman over finite fields", module="asyncssh")
 
 # Nothing is taken from the user's files or environment, and nothing is forwarded.
 _BARE: dict[str, Any] = {

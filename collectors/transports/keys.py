@@ -15,6 +15,7 @@ Key = asyncssh.SSHKeyPair
 MOST_OFFERED = 5
 """OpenSSH allows six tries, and the password needs one."""
 _AGENT_TIMEOUT_S = 5
+_SHA1_RSA = b"ssh-rsa"
 
 
 class Keyring:
@@ -45,13 +46,13 @@ class Keyring:
                 if required:
                     raise
 
-    def offer(self, named: Iterable[Path], defaults: Iterable[Path]) -> list[Key]:
+    def offer(self, named: Iterable[Path], defaults: Iterable[Path], legacy: bool) -> list[Key]:
         keys = [*self._from(named), *self._in_agent, *self._from(defaults)]
         distinct: dict[bytes, Key] = {}
         for key in keys:
             distinct.setdefault(key.public_data, key)
-        # A login sets its signature algorithm on the key, so each gets copies.
-        return [copy.copy(key) for key in distinct.values()][:MOST_OFFERED]
+        offers = [offer for key in distinct.values() for offer in _offers(key, legacy)]
+        return offers[:MOST_OFFERED]
 
     def _from(self, paths: Iterable[Path]) -> list[Key]:
         return [key for path in paths for key in self._files[path]]
@@ -80,3 +81,23 @@ class Keyring:
                 public = asyncssh.read_public_key(candidate).public_data
                 return [key for key in self._in_agent if key.key_public_data == public]
         return []
+
+
+def _offers(key: Key, legacy: bool) -> list[Key]:
+    """An RSA key signs with SHA-2, and for a legacy device with SHA-1 too.
+
+    A server's list of what it takes cannot be trusted, so each form is an offer of its own.
+    """
+    if _SHA1_RSA not in key.sig_algorithms:
+        return [key]
+    algorithms = (b"rsa-sha2-256", _SHA1_RSA) if legacy else (b"rsa-sha2-256",)
+    return [_signing_with(algorithm, key) for algorithm in algorithms]
+
+
+def _signing_with(algorithm: bytes, key: Key) -> Key:
+    key = copy.copy(key)
+    key.sig_algorithms = (algorithm,)
+    key.set_sig_algorithm(algorithm)
+    if key.has_cert:
+        key.algorithm = algorithm + b"-cert-v01@openssh.com"
+    return key

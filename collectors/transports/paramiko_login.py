@@ -91,7 +91,6 @@ class UserAuth:
         raise Refused
 
     async def _offer(self, key: Key) -> Reply:
-        key.set_sig_algorithm(key.sig_algorithms[0])
         method, offered = "publickey", (key.algorithm, key.public_data)
         kind, reply = await self._request(method, False, *offered)
         if kind != _GO_ON:

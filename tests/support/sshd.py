@@ -84,13 +84,14 @@ def openssh(answers=None, *, config="", sudoers="", scripts=None, key_type="ed25
     `answers` is `{line: output}`, an output being text, bytes or `(stdout, exit status)`.
     `scripts` is `{tool or its path: sh code}`. A tool is installed in /usr/bin, or at its path if
     the line gives one, and hides the real one; `cat`, `grep` and `ls` run it for other arguments.
-    `config` is lines of sshd_config, which win over the defaults.
+    `config` is lines of sshd_config, which win over the defaults; it may name `{port}`.
     """
     sshd = needs.program("sshd")
     with _site(answers, scripts, sudoers, key_type) as server:
         folder = server.folder
         (folder / "sshd_config").write_text(
-            f"{config}\nListenAddress 127.0.0.1:{server.port}\nHostKey {folder}/host\n"
+            f"{config.format(port=server.port)}\nListenAddress 127.0.0.1:{server.port}\n"
+            f"HostKey {folder}/host\n"
             f"AuthorizedKeysFile {folder}/client.pub\nPidFile none\nStrictModes no\nUsePAM no\n"
             "KbdInteractiveAuthentication no\nPrintMotd no\nPrintLastLog no\nLogLevel VERBOSE\n"
         )
