@@ -34,6 +34,8 @@ class Digest:
         self.unknown = [g for g in groups if g.first.outcome == "unknown"]
         self.passing = [g for g in groups if g.first.outcome == "pass"]
         site = assessment.site
+        # One line of a proposal may stand for many devices.
+        self._numbers = {device.name: device.count or 1 for device in site.devices}
         self._nouns = {
             device.name: noun
             for noun, devices in (
@@ -57,13 +59,15 @@ class Digest:
         return grouped(urgent, lambda group: group.first.rule)
 
     @property
-    def first_steps(self) -> list[tuple[str, Finding]]:
+    def first_steps(self) -> list[tuple[str, FindingGroup]]:
         """One remedy for each of the most urgent topics, then what would settle an unknown."""
         groups = [*(worst for worst, *_ in self.failing_rules.values()), *self.unknown]
-        by_topic = grouped((g.first for g in groups if g.first.remedy), lambda f: f.topic)
+        topics = grouped((like for g in groups for like in g.remedies), lambda g: g.first.topic)
         # Where two pins conflict, meeting one of them would leave the other.
-        chosen = [max(alike, key=lambda f: f.rule == "pin-conflict") for alike in by_topic.values()]
-        steps = grouped(chosen, lambda finding: split_why(finding.remedy or "")[0])
+        chosen = [
+            max(like, key=lambda g: g.first.rule == "pin-conflict") for like in topics.values()
+        ]
+        steps = grouped(chosen, lambda group: split_why(group.first.remedy or "")[0])
         return [(step, alike[0]) for step, alike in steps.items()][:_MOST_FIRST_STEPS]
 
     @property
@@ -82,16 +86,19 @@ class Digest:
     @property
     def headline(self) -> str:
         """`3 rules fail: 1 blocker, 2 warnings.` A rule counts once, at its worst."""
-        worst = [groups[0].first.severity for groups in self.failing_rules.values()]
-        if worst:
-            tally = Counter(worst)
-            kinds = ", ".join(counted(tally[name], name) for name in _SEVERITIES if tally[name])
-            return (
-                f"{counted(len(worst), 'rule')} {'fail' if len(worst) > 1 else 'fails'}: {kinds}."
-            )
-        if self.assessment.exit_status == 1:
-            gaps = [row for row in self.assessment.versions if row.status in GAPS]
-            return f"{counted(len(gaps), 'version')} off the row."
+        tally = Counter(groups[0].first.severity for groups in self.failing_rules.values())
+        kinds = ", ".join(counted(tally[name], name) for name in _SEVERITIES if tally[name])
+        gaps = (g for g in self.versions if g.first.status in GAPS and not g.first.accepted)
+        off = distinct(name for group in gaps for name in group.devices)
+        said = []
+        if tally:
+            verb = "fails" if tally.total() == 1 else "fail"
+            said.append(f"{counted(tally.total(), 'rule')} {verb}: {kinds}.")
+        if off:
+            who = self.count(off)
+            said.append(f"{who} {'is' if who.startswith('1 ') else 'are'} off a pinned version.")
+        if said:
+            return " ".join(said)
         but = ", beyond those accepted" if self.accepted else ""
         if self.assessment.exit_status == 3:
             return f"No rule was seen to fail{but}, but not all could be judged."
@@ -100,12 +107,20 @@ class Digest:
     @property
     def coverage(self) -> str:
         """`12 devices: 11 read, 1 not read`."""
-        tally = Counter[str](device.status for device in self.assessment.devices)
+        tally = Counter[str]()
+        for device in self.assessment.devices:
+            tally[device.status] += self._numbers.get(device.name, 1)
         parts = [f"{tally[key]:,} {word}" for key, word in COVERAGE.items() if tally[key]]
         total = counted(tally.total(), "device")
         if len(parts) == 1:
             return f"{total} {COVERAGE[next(iter(tally))]}"
         return f"{total}: {', '.join(parts)}" if parts else total
+
+    @property
+    def settlements(self) -> list[list[FindingGroup]]:
+        """The unknowns, by the step that would settle them: one dead device leaves many."""
+        parts = (part for group in self.unknown for part in group.remedies or [group])
+        return list(grouped(parts, lambda part: part.first.remedy or part).values())
 
     @property
     def passing_rules(self) -> list[str]:
@@ -117,13 +132,15 @@ class Digest:
         """`14 hosts`."""
         nouns = {self._nouns.get(name, "device") for name in devices}
         noun = nouns.pop() if len(nouns) == 1 else "device"
-        return counted(len(devices), noun, "switches" if noun == "switch" else None)
+        number = sum(self._numbers.get(name, 1) for name in devices)
+        return counted(number, noun, "switches" if noun == "switch" else None)
 
     def who(self, group: VersionGroup) -> str:
         """`gpu01`, or `14 hosts (112 cards)`."""
         devices = group.devices
         who = devices[0] if len(devices) == 1 else self.count(devices)
-        if len(group.rows) > len(devices) and group.first.component.endswith(("-firmware", "bfb")):
+        of_cards = group.first.component.endswith(("-firmware", "bfb"))
+        if of_cards and len(group.rows) > len(devices) and group.first.basis != "proposal":
             return f"{who} ({counted(len(group.rows), 'card')})"
         return who
 

@@ -1,12 +1,14 @@
 """Render the package's templates. Whatever one prints is escaped for its format.
 
 A name that holds `.md` is Markdown, and any other is HTML. `|safe` opts out, and `|code` makes
-a code span. None prints as nothing.
+a code span, as `|with_code` does of what a sentence has in backticks. None prints as nothing.
 """
 
+import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
+from itertools import cycle
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -25,11 +27,13 @@ def render(name: str, /, **context: Any) -> str:
 
 @cache
 def environment(*, markdown: bool) -> Environment:
+    escape: Callable[[str], Markup] = markdown_text if markdown else html_text
+    code = markdown_code if markdown else _html_code
     made = Environment(
         loader=FunctionLoader(template_text),
         # On for Markdown too, so that a macro's output is known to be escaped already.
         autoescape=True,
-        finalize=_escaping(markdown_text if markdown else html_text),
+        finalize=_escaping(escape),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -37,7 +41,8 @@ def environment(*, markdown: bool) -> Environment:
         auto_reload=False,
     )
     made.filters |= {
-        "code": markdown_code if markdown else _html_code,
+        "code": code,
+        "with_code": partial(_with_code, escape=escape, code=code),
         "counted": counted,
         "some": wording.some,
         "sentence": wording.sentence,
@@ -59,6 +64,14 @@ def _escaping(escape: Callable[[str], Markup]) -> Callable[[object], Markup]:
         return escape("" if value is None else str(value))
 
     return finalize
+
+
+def _with_code(
+    text: str, escape: Callable[[str], Markup], code: Callable[[object], Markup]
+) -> Markup:
+    parts = re.split(r"( ?)`([^`]+)`( ?)", text)
+    forms = cycle((escape, Markup, code, Markup))
+    return Markup("").join(form(part) for form, part in zip(forms, parts, strict=False))
 
 
 def _html_code(text: object) -> Markup:

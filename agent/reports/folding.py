@@ -108,12 +108,6 @@ def fold_findings(findings: Iterable[Finding]) -> list[FindingGroup]:
     return [FindingGroup(findings) for findings in alike.values()]
 
 
-def by_settlement(unknown: Iterable[FindingGroup]) -> list[list[FindingGroup]]:
-    """One unread device leaves many rules unknown, and one step settles them all."""
-    parts = (part for group in unknown for part in group.remedies or [group])
-    return list(grouped(parts, lambda part: part.first.remedy or part).values())
-
-
 def shape(text: str | None, devices: Sequence[str]) -> str:
     """A sentence without the names and addresses that vary among like ones."""
     text = _PCI_OR_IP.sub("\0", text or "")

@@ -70,7 +70,7 @@ def row_caveat(assessment: Assessment) -> str:
 
 def routing_caveat(catalog: Catalog) -> str:
     stated = [owner.path for owner in catalog.owners.values() if owner.vendor_statement]
-    but = f", but for this vendor's statement: {'; '.join(stated)}" if stated else ""
+    but = f", unless a vendor states one ({'; '.join(stated)})" if stated else ""
     return f"Support paths are our own routing{but}."
 
 

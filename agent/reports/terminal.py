@@ -57,10 +57,10 @@ def _print(screen: Screen, digest: Digest) -> None:
     if troubled := troubled_ports(assessment.site):
         screen.say(("Links that flap or have errors: ", "yellow"), f"{some(troubled)}.")
     passing = len(digest.passing_rules)
+    screen.say((digest.headline, _RESULT_STYLES[assessment.exit_status]))
     screen.say(
-        (digest.headline, _RESULT_STYLES[assessment.exit_status]),
-        f" {counted(passing, 'rule')} {'passes' if passing == 1 else 'pass'}." if passing else "",
-        f" {digest.coverage}.",
+        f"{counted(passing, 'rule')} {'passes' if passing == 1 else 'pass'}. " if passing else "",
+        f"{digest.coverage}.",
     )
     screen.say((" ".join(_small_print(digest)), "dim"))
 

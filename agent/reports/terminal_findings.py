@@ -1,7 +1,7 @@
 """Findings in a terminal."""
 
 from sitesweep.reports.digest import Digest
-from sitesweep.reports.folding import FindingGroup, by_settlement, distinct
+from sitesweep.reports.folding import FindingGroup, distinct
 from sitesweep.reports.screen import Screen
 from sitesweep.reports.unread import split_why
 from sitesweep.reports.wording import accepted_by, some
@@ -31,10 +31,10 @@ def print_findings(screen: Screen, digest: Digest) -> None:
         for group in groups:
             _print_failure(screen, digest, group)
     # The version table has said all that there is to say of drift.
-    unknown = [group for group in digest.unknown if group.first.rule != STACK_DRIFT]
-    if unknown:
+    unknown = [[g for g in alike if g.first.rule != STACK_DRIFT] for alike in digest.settlements]
+    if any(unknown):
         screen.heading("Rules that could not be judged")
-    for alike in by_settlement(unknown):
+    for alike in filter(None, unknown):
         _print_unknown(screen, digest, alike)
 
 

@@ -72,7 +72,7 @@ def test_the_heading_is_filled(case_a, tmp_path, form):
     "name", ["", "manifest.json", "journal.jsonl", "SHA256SUMS", "report.html", "evidence/new.txt"]
 )
 def test_output_never_lands_on_a_bundle(case_a, name):
-    with pytest.raises(InputError, match="bundle|input"):
+    with pytest.raises(InputError, match=r"bundle|input"):
         case_a.written(case_a.folder / name, "json")
 
 

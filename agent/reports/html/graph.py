@@ -10,6 +10,7 @@ from sitesweep.reports.folding import distinct, grouped
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.device import Device
 from sitesweep.site.model import Link, Peer, Site
+from sitesweep.site.storage import Node
 from sitesweep.site.value import value_of
 
 _MOST_BOXES = 24
@@ -30,6 +31,7 @@ class Member(NamedTuple):
     roles: tuple[str, ...] = ()
     planned: bool = False
     number: int = 1
+    unread: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -62,9 +64,16 @@ class _Wire(NamedTuple):
 
 
 def graph_of(assessment: Assessment) -> tuple[list[Box], list[Edge]]:
-    members = list(_members(assessment.site))
+    unread = {row.name for row in assessment.devices if row.status == "unread"}
+    members = [
+        member._replace(unread=member.name in unread and not member.model)
+        for member in _members(assessment.site)
+    ]
     wires = list(_wires(assessment, members))
-    boxes = _boxes(distinct([*members, *(wire.end for wire in wires)]), wires)
+    failures = (f for f in assessment.findings if f.outcome == "fail" and f.topic == "isolation")
+    at_fault = {name for finding in failures for name in finding.devices}
+    at_fault.update(wire.start.name for wire in wires if wire.rules)
+    boxes = _boxes(distinct([*members, *(wire.end for wire in wires)]), wires, at_fault)
     box_of = {member: box for box in boxes for member in box.members}
     order = {box: number for number, box in enumerate(boxes)}
     edges: dict[Hashable, Edge] = {}
@@ -77,7 +86,6 @@ def graph_of(assessment: Assessment) -> tuple[list[Box], list[Edge]]:
         edge.links.append(wire.link)
         if wire.rules:
             edge.rules = distinct([*edge.rules, *wire.rules])
-            box_of[wire.start].offending = True
     return boxes, list(edges.values())
 
 
@@ -89,8 +97,13 @@ def _members(site: Site) -> Iterator[Member]:
         yield _member("host", server, value_of(server.model))
     for cluster in site.clusters:
         models = grouped(cluster.nodes, lambda node: value_of(node.model) or "node")
-        nodes = ", ".join(f"{len(alike)} x {model}" for model, alike in models.items())
+        nodes = ", ".join(_nodes(model, alike) for model, alike in models.items())
         yield _member("cluster", cluster, nodes or None)
+
+
+def _nodes(model: str, alike: list[Node]) -> str:
+    counts = [node.count or 0 for node in alike]
+    return f"{sum(counts)} x {model}" if all(counts) else model
 
 
 def _member(kind: str, device: Device, model: str | None, roles: tuple[str, ...] = ()) -> Member:
@@ -128,17 +141,17 @@ def _key(link: Link) -> Hashable:
     return link.switch, link.port, link.peer, link.node, link.kind
 
 
-def _boxes(members: list[Member], wires: Iterable[_Wire]) -> list[Box]:
+def _boxes(members: list[Member], wires: Iterable[_Wire], at_fault: set[str]) -> list[Box]:
     """Devices are alike by model, role and what they link to; by less, where that is too many."""
     far_ends: dict[Member, set[Hashable]] = defaultdict(set)
-    offending: set[Member] = set()
+    offending = {member for member in members if member.name in at_fault}
     for start, end, _, rules, _ in wires:
         far_ends[start].add((end.kind, end.roles))
         far_ends[end].add((start.kind, start.roles))
         offending.update((start, end) if rules else ())
 
     def traits(member: Member) -> tuple[Hashable, ...]:
-        least = (member.kind, member.roles, member.planned, member in offending)
+        least = (member.kind, member.roles, member.planned, member.unread, member in offending)
         return least, member.model, frozenset(far_ends[member] - {("port", ()), ("stranger", ())})
 
     known = {member: traits(member) for member in members}
@@ -148,4 +161,4 @@ def _boxes(members: list[Member], wires: Iterable[_Wire]) -> list[Box]:
             alike[known[member][:detail]].append(member)
         if len(alike) <= _MOST_BOXES:
             break
-    return [Box(members) for members in alike.values()]
+    return [Box(like, like[0].name in at_fault) for like in alike.values()]

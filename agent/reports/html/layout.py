@@ -13,8 +13,8 @@ from sitesweep.inventory.endpoint import Role
 from sitesweep.reports.folding import grouped
 from sitesweep.reports.html.graph import Box, Edge
 
-WIDTH, HEIGHT = 184, 76
-_GAP, _RISE, _MARGIN, _ARCH = 40, 120, 20, 44
+WIDTH, HEIGHT = 224, 78
+_GAP, _RISE, _MARGIN, _ARCH = 64, 120, 20, 44
 _BELOW = {Role.BACKEND.value, Role.OOB.value}
 _KINDS = ("switch", "host", "cluster", "stranger", "port")
 

@@ -27,8 +27,8 @@ _ROLES = {
     "stranger": "not in the inventory",
     "port": "up, far end unknown",
 }
-_LONGEST_TITLE, _LONGEST_LINE = 20, 27
-_LETTER, _LABEL_HEIGHT = 6.2, 20
+_LONGEST_TITLE, _LONGEST_LINE = 24, 35
+_LETTER, _LABEL_HEIGHT = 6.5, 20
 _LABEL_SHARES = (0.5, 0.3, 0.7, 0.18, 0.82, 0.4, 0.6)
 
 
@@ -93,8 +93,10 @@ def _draw_box(box: Box, corner: Point) -> DrawnBox:
     number = sum(member.number for member in box.members)
     title = counted(number, first.kind, _PLURALS.get(first.kind)) if number > 1 else first.name
     models = some(distinct(member.model for member in box.members if member.model), 2)
-    span = ", ".join(names) if len(names) <= 2 else f"{names[0]} … {names[-1]}"
-    lines = [span if number > 1 else "", models, roles]
+    span = ", ".join(names[:_LONGEST_LINE])
+    if len(span) > _LONGEST_LINE and names[1:]:
+        span = f"{names[0]} and {len(names) - 1} more"
+    lines = [span if number > 1 else "", "not read" if first.unread else models, roles]
     return DrawnBox(
         x=round(corner[0]),
         y=round(corner[1]),
@@ -127,7 +129,7 @@ def _edge_label(edge: Edge) -> str:
     speeds = {link.speed_mbps for link in edge.links}
     rate = speeds.pop() if len(speeds) == 1 else None
     # A proposal says what is joined, and not by how many cables.
-    number = f"{len(edge.links):,}" if all(link.port for link in edge.links) else None
+    number = str(len(edge.links)) if all(link.port for link in edge.links) else None
     what = NETWORKS[edge.network] if edge.network != "other" else ""
     if not what and edge.links[0].kind is Peer.SWITCH:
         what = "switch to switch"

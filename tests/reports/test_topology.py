@@ -1,0 +1,89 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+from sitesweep.inventory.endpoint import Role
+from sitesweep.reports.html import layout
+from sitesweep.reports.html.graph import graph_of
+from sitesweep.site.model import Link, Peer, Site
+from sitesweep.site.server import Server
+from sitesweep.site.storage import Cluster
+from sitesweep.site.switch import Switch
+from sitesweep.site.value import Basis, Known
+
+
+def switch(name, role):
+    return Switch(name=name, platform="cumulus", declared_roles=(role,))
+
+
+def cable(one, other):
+    """As both switches see it."""
+    return [
+        Link(switch=near, port=f"to-{far}", kind=Peer.SWITCH, peer=far, peer_port=f"to-{near}")
+        for near, far in ((one, other), (other, one))
+    ]
+
+
+def three_tiers():
+    leaves = [f"leaf{n}" for n in range(4)]
+    return Site(
+        switches=[
+            *(switch(name, Role.AI_FABRIC) for name in ("spine", *leaves)),
+            switch("backend", Role.BACKEND),
+            switch("oob", Role.OOB),
+        ],
+        servers=[Server(name=f"gpu{n}", platform="linux") for n in range(8)],
+        clusters=[Cluster(name="data", platform="onefs")],
+        links=[
+            *(link for leaf in leaves for link in cable("spine", leaf)),
+            *cable("backend", "spine"),
+            *(
+                Link(switch=leaves[n % 4], port=f"p{n}", kind=Peer.FABRIC, peer=f"gpu{n}")
+                for n in range(8)
+            ),
+            *(Link(switch="oob", port=leaf, kind=Peer.MANAGEMENT, peer=leaf) for leaf in leaves),
+            Link(switch="backend", port="p1", kind=Peer.INT_A, peer="data"),
+            Link(switch="backend", port="p2", kind=Peer.UNKNOWN),
+        ],
+    )
+
+
+@pytest.fixture
+def graph(case_a):
+    return graph_of(replace(case_a.assessment, site=three_tiers(), findings=[], devices=[]))
+
+
+def test_like_devices_share_a_box_and_a_cable_counts_once(graph):
+    boxes, edges = graph
+    sizes = {box.first.name: len(box.members) for box in boxes}
+    assert (sizes["spine"], sizes["leaf0"], sizes["gpu0"]) == (1, 4, 8)
+    [uplinks] = [e for e in edges if (e.start.first.name, e.end.first.name) == ("spine", "leaf0")]
+    assert len(uplinks.links) == 4
+
+
+def test_the_fabric_stands_above_the_hosts_and_the_back_end_below(graph):
+    y = {box.first.name: corner[1] for box, corner in layout.lay_out(*graph).corners.items()}
+    assert y["spine"] < y["leaf0"] < y["gpu0"] == y["data"] < y["backend"] == y["oob"]
+
+
+def test_no_edge_passes_behind_a_box(graph):
+    places = layout.lay_out(*graph)
+    points = [
+        layout.point_on(start, end, step / 20)
+        for route in places.routes.values()
+        for start, end in pairwise(route)
+        for step in range(1, 20)
+    ]
+    for left, top in places.corners.values():
+        right, bottom = left + layout.WIDTH, top + layout.HEIGHT
+        assert not [(x, y) for x, y in points if left < x < right and top < y < bottom]
+
+
+def test_a_site_of_many_models_still_makes_a_small_picture(case_a):
+    servers = [
+        Server(name=f"h{n}", platform="linux", model=Known(f"M{n}", Basis.OBSERVED))
+        for n in range(200)
+    ]
+    boxes, _ = graph_of(replace(case_a.assessment, site=Site(servers=servers)))
+    assert [len(box.members) for box in boxes] == [200]
