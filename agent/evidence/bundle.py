@@ -93,7 +93,9 @@ class Bundle:
 
     def refuse_altered(self) -> None:
         """Before its evidence goes under a new seal, which would hide the damage."""
-        if altered := [str(m) for m in self.integrity() if m.kind != "added"]:
+        counts = (EVIDENCE, JOURNAL, MANIFEST)
+        found = self.integrity()
+        if altered := [str(m) for m in found if m.kind != "added" or m.file.startswith(counts)]:
             raise InputError(
                 f"{self.path}: fails its checksums, and a new seal would hide that "
                 f"({', '.join(altered[:3])}); `sitesweep verify` lists every file"

@@ -1,6 +1,7 @@
 """Where things lie in a bundle, and file names that every file system keeps apart."""
 
 import re
+from functools import lru_cache
 from hashlib import sha256
 
 MANIFEST = "manifest.json"
@@ -28,6 +29,7 @@ def device_stem(name: str) -> str:
     return _stem(name, _LONGEST_DEVICE)
 
 
+@lru_cache(maxsize=4096)
 def command_stem(line: str) -> str:
     return _stem(line, _LONGEST_COMMAND)
 

@@ -65,7 +65,7 @@ class Passwords:
             self._patterns[secret] = self._places(password, re.escape(secret))
 
     def _places(self, password: str, exact: bytes) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-        prompted = re.compile(rb"((?i:password)[^:\n]{0,60}:[ \t]{0,9})%s(?!\S)" % exact)
+        prompted = re.compile(rb"((?i:password)[^:\n]{0,60}:[ \t]{0,9})%s(?![^\r\n])" % exact)
         if len(password) < _SHORTEST_WORD or password.lower() in self._public:
             return prompted, prompted
         if len(password) < _SHORTEST_DISTINCTIVE or password.isalpha() or password.isdigit():

@@ -1,73 +1,63 @@
-"""Take secrets out of output before it is stored. No line is added or removed."""
+"""Take secrets out of output before it is stored. Lines keep their numbers; JSON stays JSON."""
 
 import re
 
 MASK = b"[scrubbed]"
 
-_WORDS = rb"passw(?:or)?d|passphrase|secret|token|api[_-]?key|(?:access|secret|private)[_-]?key"
-_NO_SECRET = (
-    rb"(?!\[scrubbed\]|\*+(?![^\s\"'])|(?:true|false|null|none|yes|no|enabled|disabled|n/a)\b)"
-)
-_VALUE = rb"(\"[^\"\r\n]+\"|'[^'\r\n]+'|[^\s\"'{\[|][^\s\"]*)"
+_WORD = rb"(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)"
+_COMMUNITY = rb"community(?:[ _-]?(?:name|string))?"
+_NAME = rb"(?:%s|%s)" % (_WORD, _COMMUNITY)
+_BLANKS = rb"[ \t]{0,40}"
+# The secret is whichever group matched.
+_QUOTED = rb"\\\"([^\"\\\r\n]+)\\\"|\"((?:[^\"\\\r\n]|\\.)++)\"|'([^'\r\n]+)'"
+_BARE = rb"([^\s\"'\\{\[|](?:[^\s\"\\]|\\(?![\"n])){0,4096}+)"
+_NO_SECRET = re.compile(rb"(?i)\*+|true|false|null|none|yes|no|enabled|disabled|n/a|\[scrubbed\]")
 
-# Each has words, one of which must be in the output, and a pattern whose group is the secret.
+# Each pattern has words of which one must be in the output: looking for those is far quicker.
+_NAMED = (b"passw", b"passphrase", b"secret", b"token", b"key", b"community")
 _PRINTED = [
-    (hints, re.compile(pattern, re.IGNORECASE))
+    (hints, re.compile(pattern, re.MULTILINE))
     for hints, pattern in (
-        ((b"://",), rb"://[^\s/:@\"']{0,128}:(?!\[scrubbed\])([^\s/\"']{1,256})@"),
-        (
-            (b"passw", b"passphrase", b"secret", b"token", b"key"),
-            rb"(?:%s)(?:\\?\")?[ \t]{0,40}[=:][ \t]{0,40}(?!\\?\"?\[scrubbed\])%s%s"
-            % (_WORDS, _NO_SECRET, _VALUE),
-        ),
-        ((b"--passw", b"--token"), rb"--(?:password|token) %s([^\s\"'-][^\s\"']*)" % _NO_SECRET),
-        (
-            (b"password ", b"secret ", b"key "),
-            rb"\b(?:password|secret|-server key) (?:[05789]|sha512) %s([^\s\"]{4,})" % _NO_SECRET,
-        ),
-        (
-            (b"community",),
-            rb"(?:snmp-server community |\br[ow]community6? |readonly-community(?:-v6)? "
-            rb"|community(?:[ _-]?(?:name|string))?\"?[ \t]{0,40}[=:][ \t]{0,40})"
-            rb"(?!\"\[scrubbed\])%s%s" % (_NO_SECRET, _VALUE),
-        ),
+        ((b"://",), rb"://[^\s/:@\"']{0,128}:([^\s/\"']{1,256})@"),
+        (_NAMED, rb"%s%s=%s(?:%s|%s)" % (_NAME, _BLANKS, _BLANKS, _QUOTED, _BARE)),
+        (_NAMED, rb"%s(?:\\?\")?%s:%s(?:%s)" % (_NAME, _BLANKS, _BLANKS, _QUOTED)),
+        # After a colon only a last word: in a message, more would follow.
+        (_NAMED, rb"%s%s:%s%s%s\r?$" % (_NAME, _BLANKS, _BLANKS, _BARE, _BLANKS)),
+        (_NAMED, rb"%s\\?\",\s{0,80}\\?\"value\\?\": ?(?:%s)" % (_WORD, _QUOTED)),
+        ((b"--passw", b"--token"), rb"--(?:password|token) (?!-)(?:%s|%s)" % (_QUOTED, _BARE)),
+        (_NAMED, rb"\b(?:password|secret|-server key) (?:[05789]|sha512) %s" % _BARE),
+        ((b"community",), rb"(?:snmp-server |\br[ow]|readonly-)community(?:-v6|6)? %s" % _BARE),
         ((b"bearer ", b"basic "), rb"(?:\bbearer|authorization: basic) ([\w.~+/=-]{12,})"),
-        ((b"eyj",), rb"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"),
+        ((b"eyj",), rb"(?<![\w-])(eyj[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"),
         ((b"nvapi-", b"ghp_", b"glpat-"), rb"\b((?:nvapi-|ghp_|glpat-)[\w-]{20,})"),
-        ((b"$5$", b"$6$", b"$y$", b"$1$"), rb"(\$[156y]\$[\w./=$]{20,})"),
+        ((b"$",), rb"(\$[156y]\$[\w./=$]{20,})"),
         ((b"-key-data",), rb"-key-data\"?: \"?([\w+/=]{16,})"),
+        (
+            (b"private key",),
+            rb"-----begin [a-z0-9 ]{0,20}private key-----((?:[\w+/=\s\\:,]|-(?!-))++)",
+        ),
     )
 ]
-_PRIVATE_KEY = re.compile(
-    rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY-----((?:[\w+/=\s\\:,]|-(?!-))++)"
-)
-_KEY_LINE = re.compile(rb"[^\s][^\r\n]*")
+_ANY_HINT = tuple({hint for hints, _ in _PRINTED for hint in hints})
+_LINE = re.compile(rb"\S[^\r\n]*")
 
 
 def scrub_printed(output: bytes) -> tuple[bytes, int]:
     """The output without the secrets that devices are known to print, and their count."""
-    lowered, total = output.lower(), 0
-    if b"private key-----" in lowered:
-        output, total = _PRIVATE_KEY.subn(_masked_key, output)
-    for hints, pattern in _PRINTED:
-        for hint in hints:
-            if hint in lowered:
-                output, count = pattern.subn(_masked, output)
-                total += count
-                break
-    return output, total
-
-
-def _masked(match: re.Match[bytes]) -> bytes:
-    secret = match[1]
-    quote = secret[:1] if secret[:1] in b"\"'" else b""
-    return _with_group(match, quote + MASK + quote)
-
-
-def _masked_key(match: re.Match[bytes]) -> bytes:
-    return _with_group(match, _KEY_LINE.sub(MASK, match[1]))
-
-
-def _with_group(match: re.Match[bytes], group: bytes) -> bytes:
-    start = match.start()
-    return match[0][: match.start(1) - start] + group + match[0][match.end(1) - start :]
+    lowered = output.lower()
+    present = {hint for hint in _ANY_HINT if hint in lowered}
+    if not present:
+        return output, 0
+    spans = sorted(
+        match.span(match.lastindex or 0)
+        for hints, pattern in _PRINTED
+        if not present.isdisjoint(hints)
+        for match in pattern.finditer(lowered)
+    )
+    parts, done = [], 0
+    for start, end in spans:
+        secret = output[start:end]
+        if end > done and secret.strip() and not _NO_SECRET.fullmatch(secret):
+            parts += [output[done:start], _LINE.sub(MASK, secret)]
+            done = end
+    return (b"".join([*parts, output[done:]]), len(parts) // 2) if parts else (output, 0)

@@ -105,7 +105,7 @@ class BundleWriter:
             device=device,
             platform=platform,
             line=_storable(capture.line),
-            sent=None if capture.sent == capture.line else self._sentence(capture.sent),
+            sent=self._sentence(capture.sent, words_too=False),
             origin=capture.origin,
             started=_aware(capture.started),
             ended=_aware(capture.ended),
@@ -172,11 +172,11 @@ class BundleWriter:
         capture, own = self._passwords.scrub_capture(capture, command)
         return capture, kept + in_stdout + in_stderr + own
 
-    def _sentence(self, text: str | None) -> str | None:
+    def _sentence(self, text: str | None, *, words_too: bool = True) -> str | None:
         if not text:
             return text
         scrubbed, _ = scrub_printed(text.encode(errors="replace"))
-        return self._passwords.scrub(scrubbed)[0].decode(errors="replace")
+        return self._passwords.scrub(scrubbed, words_too=words_too)[0].decode(errors="replace")
 
     def _folder_of(self, device: str) -> str:
         if device not in self._device_folders:

@@ -11,7 +11,7 @@ from sitesweep.evidence.layout import device_stem, unused
 from sitesweep.evidence.seal import seal
 from sitesweep.inputs.phrases import listing
 from sitesweep.inventory.endpoint import Endpoint
-from sitesweep.reports.cases import Case, cases_of, devices_of, dumps_for
+from sitesweep.reports.cases import Case, cases_of, dumps_for
 from sitesweep.reports.environment import render
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.provenance import basis, cite
@@ -50,16 +50,15 @@ def write_case_packs(
 
 def _endpoints(case: Case, assessment: Assessment) -> Iterator[Endpoint]:
     """With the roles that links showed: the excerpt may lack those links' far ends."""
-    names = devices_of(case.findings)
     roles = {switch.name: switch.roles for switch in assessment.site.switches}
     for coverage in assessment.site.coverage:
         endpoint = coverage.endpoint
-        if (coverage.device.name if coverage.device else endpoint.name) in names:
+        if (coverage.device.name if coverage.device else endpoint.name) in case.devices:
             yield endpoint.model_copy(update={"roles": roles.get(endpoint.name, endpoint.roles)})
 
 
 def _summary(case: Case, assessment: Assessment, heading: Heading, packs: dict[Case, str]) -> str:
-    names, site, catalog = devices_of(case.findings), assessment.site, assessment.catalog
+    names, site, catalog = case.devices, assessment.site, assessment.catalog
     devices = [device for device in site.devices if device.name in names]
     return render(
         "case.md.j2",

@@ -10,7 +10,7 @@ from sitesweep.inputs.forms import Form, validated
 from sitesweep.inputs.yaml_file import parse_yaml
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.site.device import Device
-from sitesweep.site.model import Site
+from sitesweep.site.model import Peer, Site
 
 
 class Dump(Form):
@@ -25,6 +25,7 @@ class Dump(Form):
 class CaseData(Form):
     dumps: tuple[Dump, ...]
     vendors: dict[str, str]
+    storage_owners: tuple[str, ...]
     also_concerns: dict[str, str]
 
 
@@ -37,6 +38,7 @@ class Case:
     shared: list[Finding] = field(default_factory=list)
     """Findings that stand, in the same words, in another vendor's case too."""
     others: list["Case"] = field(default_factory=list)
+    devices: set[str] = field(default_factory=set)
 
     @property
     def vendor(self) -> str | None:
@@ -62,21 +64,29 @@ def cases_of(assessment: Assessment, *, troubled: bool = False) -> list[Case]:
         elif finding.outcome == "unknown":
             cases[finding.owner_id].unknowns.append(finding)
     _share_between_vendors(cases)
-    open_cases = [case for case in cases.values() if case.own or case.shared]
-    if open_cases or not troubled:
-        return open_cases
-    for finding in assessment.findings:
-        if finding.outcome == "pass":
+    opened = [case for case in cases.values() if case.own or case.shared]
+    if troubled and not opened:
+        for finding in (each for each in assessment.findings if each.outcome == "pass"):
             cases[finding.owner_id].own.append(finding)
-    return [case for case in cases.values() if case.findings]
+        opened = [case for case in cases.values() if case.findings]
+    for case in opened:
+        case.devices = _devices_of(case.findings)
+        if case.owner_id in case_data().storage_owners:
+            case.devices |= _clusters_behind(case.devices, assessment.site)
+    return opened
 
 
-def devices_of(findings: Iterable[Finding]) -> set[str]:
+def _clusters_behind(switches: set[str], site: Site) -> set[str]:
+    """A storage case is opened on a cluster's serial, even where only its switch is at fault."""
+    links = (link for link in site.links if link.kind in (Peer.INT_A, Peer.INT_B))
+    return {link.peer for link in links if link.switch in switches and link.peer}
+
+
+def _devices_of(findings: Iterable[Finding]) -> set[str]:
     return {name for finding in findings for name in finding.devices}
 
 
 def dumps_for(case: Case, site: Site) -> list[tuple[Dump, list[Device]]]:
-    names = devices_of(case.findings)
     kinds: dict[str, Iterable[Device]] = {
         "storage": site.clusters,
         "server": site.servers,
@@ -88,7 +98,9 @@ def dumps_for(case: Case, site: Site) -> list[tuple[Dump, list[Device]]]:
         if case.vendor and dump.vendor not in (None, case.vendor):
             continue
         devices = [
-            d for d in kinds[dump.of] if d.name in names and dump.platform in (None, d.platform)
+            d
+            for d in kinds[dump.of]
+            if d.name in case.devices and dump.platform in (None, d.platform)
         ]
         if devices:
             found.append((dump, devices))
@@ -100,11 +112,11 @@ def _share_between_vendors(cases: dict[str, Case]) -> None:
     vendors = [case for case in cases.values() if case.vendor]
     for case in vendors:
         for other in (each for each in vendors if each.vendor != case.vendor):
-            common = devices_of(case.own) & devices_of(other.own)
+            common = _devices_of(case.own) & _devices_of(other.own)
             shared = [
                 finding
                 for finding in case.own
-                if devices_of([finding]) & common
+                if _devices_of([finding]) & common
                 or case_data().also_concerns.get(finding.rule) == other.owner_id
             ]
             for side, far in ((case, other), (other, case)) if shared else ():

@@ -32,6 +32,9 @@ vendors:
   dell-storage-quote: Dell
   nvidia: NVIDIA
 
+# These also get the cluster behind a back-end switch that a finding names.
+storage_owners: [dell-etc, dell-storage]
+
 # Rules that always concern a second owner. This is our routing, and no vendor's statement.
 also_concerns:
   pin-conflict: nvidia

@@ -1,7 +1,7 @@
 # What `redact` leaves alone: it names no customer, and devices print it for their own reasons.
 words: >-
   access account active adapter address admin administrator aggregation agent ai anonymous api app
-  apps arista arm auto back backend base bash bios blue bluefield bmc board boot bridge build
+  apps arista arm author auto back backend base bash bios blue bluefield bmc board boot bridge build
   cable cache calico card chassis cilium client cloud cluster com compadmin compute config connectx
   console control core corp cpu cumulus data dcgm debian default dell dev device disabled dns doca
   docker domain down dpu driver dts edge emc empty enabled eos error eth ethernet ext fabric failover

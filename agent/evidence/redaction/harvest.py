@@ -8,6 +8,7 @@ from itertools import chain
 
 from pydantic import BaseModel
 
+from sitesweep.evidence.redaction import labels
 from sitesweep.evidence.redaction.ipv4 import QUAD
 from sitesweep.evidence.redaction.names import Kind, Names
 from sitesweep.inputs.yaml_file import parse_yaml
@@ -16,39 +17,6 @@ from sitesweep.parsers.kubernetes.facts import ClusterNode
 from sitesweep.parsers.network import Hostname, Neighbour, mac_address
 from sitesweep.parsers.onefs.facts import ClusterName
 
-_NAME = r"(\w[\w.-]{0,252})"
-_IS = r"\\?[\"']?(?:[ \t]*[:=>][ \t]*|[ \t]{2,})\\?[\"']?"
-_TO_ITS_END = r"(?=[ \t]*$|[ \t]{2}|[\\\"'<,])"
-_LABELLED = [
-    (kind, re.compile(pattern, re.MULTILINE))
-    for kind, pattern in (
-        (
-            Kind.HOST,
-            r"(?:host[ _-]?name|sys(?:tem)?[ _-]?name|cluster[ _-]?name|node[ _-]?name|rac name"
-            rf"|fqdn){_IS}{_NAME}{_TO_ITS_END}",
-        ),
-        (Kind.HOST, rf"(?:resolve host|jump host|authenticity of host) '?{_NAME}"),
-        (Kind.HOST, rf"^hostname {_NAME}$"),
-        (Kind.HOST, rf"(?:run sudo|as root) on {_NAME}"),
-        (Kind.HOST, rf"://(?:[^\s/@\"]{{0,300}}@)?{_NAME}"),
-        (Kind.DOMAIN, rf"(?:dns ?domain|domain[ _-]?name|^[ \t]*domain){_IS}{_NAME}{_TO_ITS_END}"),
-        (Kind.USER, rf"(?:user ?name|^[ \t]*user|\"user|^[ \t]*login){_IS}{_NAME}{_TO_ITS_END}"),
-        (Kind.USER, rf"(?:/home/|/users/|\\users\\+|sorry, user |password for |user \\?\"){_NAME}"),
-        (Kind.USER, rf"(?:logged in using|log(?:in|out) attempt for|login for) {_NAME}"),
-        (Kind.USER, rf"^{_NAME} is not in the sudoers"),
-        (Kind.USER, rf"\buser {_NAME} (?:is not allowed|may not|from)\b"),
-        (Kind.USER, rf"://{_NAME}(?::[^\s/@]{{0,300}})?@"),
-    )
-]
-_PHRASE = re.compile(
-    rf"(?:^|\")(?:contact|location|asset tag){_IS}(\w(?:[^\"\n ]| (?! )){{3,200}})", re.M
-)
-_ACCOUNT_AT_HOST = re.compile(rf"(?<![\w.-]){_NAME}@{_NAME}([:#$>]?)")
-_DOTTED = re.compile(r"(?<![\w.-])[a-z0-9][a-z0-9_-]*+(?:\.[a-z0-9][a-z0-9_-]*+)++")
-_SERIAL = re.compile(
-    r"(?:serial(?:[ _-]?(?:number|num|no))?|serno|\bsn|s/n|(?:service|svc)[ _-]?tag|ppid|uuid"
-    rf"|express (?:svc|service) code){_IS}(\w[\w-]{{4,60}})"
-)
 _PORT = re.compile(r"(?:swp|eth|ens|eno|enp|bond|vlan|ethernet|mlx5_|numa)[0-9][0-9a-z]*")
 _FIELDS = {
     **dict.fromkeys(("hostname", "host_name", "dns_name", "cluster", "node"), Kind.HOST),
@@ -70,6 +38,7 @@ class Harvest:
         self._serials = serials
         self._everyday = _everyday("words") | {word.lower() for word in product_words}
         self._dotted: set[str] = set()
+        self._clusters: set[str] = set()
 
     def is_everyday(self, name: str) -> bool:
         """Also what cannot be told from other text: a letter, a number, a port's name."""
@@ -82,6 +51,8 @@ class Harvest:
 
     def endpoint(self, endpoint: Endpoint) -> None:
         self._name(endpoint.name, Kind.HOST, whole=True)
+        if endpoint.platform == "onefs":
+            self._clusters.add(endpoint.name.lower())
         for hop in (endpoint.host, *(endpoint.jump or "").split(",")):
             user, _, host = hop.strip().removeprefix("ssh://").rpartition("@")
             self.account(user)
@@ -112,19 +83,23 @@ class Harvest:
 
     def text(self, text: str) -> None:
         text = text.lower()
-        for kind, pattern in _LABELLED:
-            for name in set(pattern.findall(text)):
-                self._labelled(name.rstrip("."), kind)
-        for phrase in _PHRASE.findall(text):
-            self._name(phrase.removesuffix("not specified"), Kind.HOST)
-        for user, host, prompt in _ACCOUNT_AT_HOST.findall(text) if "@" in text else ():
+        for kind, name in labels.labelled_names(text):
+            self._labelled(name, kind)
+        for phrase in labels.phrases(text):
+            self._name(phrase, Kind.HOST)
+        for user, host, prompt in labels.accounts_at_hosts(text):
             if host != "sha256" and not _is_public(host) and (prompt or _is_domain(host)):
                 self._name(user, Kind.USER)
                 self.host(host)
-        self._dotted.update(_DOTTED.findall(text))
-        for serial in _SERIAL.findall(text) if self._serials else ():
-            if any(map(str.isdigit, serial)) or serial not in self._everyday | {"default"}:
+        self._dotted.update(labels.dotted_words(text))
+        for serial in labels.serials(text) if self._serials else ():
+            if serial not in self._everyday:
                 self._name(serial, Kind.SERIAL)
+
+    def failure(self, text: str) -> None:
+        for kind, name in labels.labelled_names(text.lower(), is_failure=True):
+            if name not in ("sha256", "md5"):
+                self._labelled(name, kind)
 
     def facts(self, facts: Iterable[BaseModel]) -> set[str]:
         """Gives the four-part versions that they state, which are no addresses."""
@@ -132,6 +107,8 @@ class Harvest:
         for fact, field, value in chain.from_iterable(map(_values, facts)):
             named = field == "name" and isinstance(fact, _FACTS_OF_A_NAME)
             kind = Kind.HOST if named else _FIELDS.get(field)
+            if isinstance(fact, ClusterName) and named:
+                self._clusters.add(value.lower())
             if kind is Kind.HOST:
                 self.host(value)
             elif kind and self._serials and re.fullmatch(r"[A-Z0-9][\w-]{4,}", value):
@@ -147,12 +124,16 @@ class Harvest:
             known = label in self._names and "." in domain and domain[-2:].isalpha()
             if known or (_is_domain(dotted) and not _is_public(dotted)):
                 self.host(dotted)
+        # Nodes are called <cluster>-<number>, so theirs stay where their cluster's name does.
+        for cluster in filter(self.is_everyday, self._clusters):
+            if cluster not in self._names:
+                self._names.forget(re.compile(rf"{re.escape(cluster)}-[0-9]+"))
 
     def _labelled(self, name: str, kind: Kind) -> None:
         if kind is Kind.DOMAIN:
             self._domain(name)
         elif kind is Kind.USER:
-            self._name(name, kind)
+            self.account(name)
         elif not _is_public(name) or name.count(".") > 2:
             self.host(name)
 
@@ -160,9 +141,9 @@ class Harvest:
         if domain in _everyday("domains") or domain in _everyday("endings"):
             return
         self._name(domain, Kind.DOMAIN, whole="." in domain)
-        labels = [label for label in domain.split(".") if label not in _everyday("endings")]
-        if labels and len(labels[-1]) > 2:
-            self._name(labels[-1], Kind.DOMAIN)
+        own = [label for label in domain.split(".") if label not in _everyday("endings")]
+        if own and len(own[-1]) > 2:
+            self._name(own[-1], Kind.DOMAIN)
 
     def _name(self, name: str, kind: Kind, *, whole: bool = False) -> None:
         name = name.strip()

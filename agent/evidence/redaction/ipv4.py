@@ -17,7 +17,8 @@ _FIFTH_PART = re.compile(r"\.[0-9]")
 _REVERSE_ZONE = ".in-addr.arpa"
 _VERSION_BEFORE = re.compile(
     r"(?:(?:version|firmware|release|revision|build|\bbios|\bonie|diagos|cpld|isilon onefs)"
-    r"[\"']?[ \t]*(?:is )?[:=>(]?[ \t]*[\"']?|(?<![a-z])v|ffv|(?<![0-9.])[0-9]+\.[0-9]+-)$",
+    r"[\"']?[ \t]*(?:is )?[:=>(]?[ \t]*[\"']?|(?<![a-z])v|ffv"
+    r"|(?<![0-9.])[0-9]+\.[0-9]+-|/(?:installed|current|previous)-[0-9]+-)$",
     re.IGNORECASE,
 )
 _ADDRESS_BEFORE = re.compile(r"(?:ip|ipv4|addr|address|addresses|inet|gateway)\W*$", re.IGNORECASE)

@@ -49,6 +49,12 @@ class Names:
         if kind is Kind.WORD and name not in self._key.words:
             self._key.words.append(name)
 
+    def forget(self, pattern: re.Pattern[str]) -> None:
+        found = self._found.items()
+        self._found = {
+            n: kind for n, kind in found if kind is Kind.WORD or not pattern.fullmatch(n)
+        }
+
     def settle(self) -> None:
         self._patterns = list(_patterns({*self._found, *self.table}, set(self._key.words)))
         for name in sorted(self._found.keys() - self.table.keys(), key=lambda n: (len(n), n)):

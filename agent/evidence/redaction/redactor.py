@@ -21,7 +21,7 @@ from sitesweep.parsers.text import clean
 _ENDPOINT_TEXT = ("name", "host", "user", "credential", "jump", "owner", "kubeconfig", "context")
 _RECORD_TEXT = ("line", "sent", "reason")
 _CONTACT_TEXT = ("failure", "note", "same_as", "user")
-_LOCAL_FILE = re.compile(r"(?<![^\s'\"(])(?:[A-Za-z]:\\|~?/)[^\s'\"]*[/\\](?=[^\s'\"/\\]*hosts)")
+_LOCAL_FOLDER = re.compile(r"(?<![^\s'\"(])(?:[A-Za-z]:\\|~?/)[^\s'\"]*[/\\]")
 _SHORTEST_UNMISTAKABLE = 4
 _MOST_SHOWN = 10
 
@@ -93,7 +93,9 @@ class Redactor:
         for entry in self._entries():
             if isinstance(entry, Contact):
                 stand_ins.harvest.account(entry.user)
+                stand_ins.harvest.failure(f"{entry.failure or ''}\n{entry.note or ''}")
                 continue
+            stand_ins.harvest.failure(entry.reason or "")
             capture = self._bundle.capture(entry)
             reading = reading_of(entry, capture)
             versions = stand_ins.harvest.facts(reading.facts) if reading else ()
@@ -121,8 +123,8 @@ class Redactor:
         return replace(
             contact,
             device=self.devices[contact.device],
-            failure=self._sentence(contact.failure),
-            note=self._sentence(contact.note),
+            failure=self._failure(contact.failure),
+            note=self._failure(contact.note),
             same_as=self.devices.get(contact.same_as or "") or self._sentence(contact.same_as),
             user=self._sentence(contact.user),
             host_key=None,
@@ -142,7 +144,11 @@ class Redactor:
         return writer.store(self.devices[record.device], record.platform, capture, record.secrets)
 
     def _sentence(self, text: str | None) -> str | None:
-        return text and self._stand_ins.rewritten(_LOCAL_FILE.sub("", text))
+        return text and self._stand_ins.rewritten(text)
+
+    def _failure(self, text: str | None) -> str | None:
+        """It may name a key or a known-hosts file, in folders that are named after the customer."""
+        return text and _LOCAL_FOLDER.sub("", self._stand_ins.rewritten(text))
 
     def _versions_in(self, record: Record) -> Collection[str]:
         return self._versions[record.files[0]] if record.files else ()

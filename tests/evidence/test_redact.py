@@ -1,0 +1,119 @@
+import json
+import re
+import zipfile
+from ipaddress import IPv4Address, IPv6Address
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sitesweep.evidence.bundle import open_bundle
+from sitesweep.evidence.redaction.stand_ins import StandIns
+from sitesweep.evidence.writer import BundleWriter
+from tests.support.bundles import (
+    bundle_of,
+    everything_in,
+    os_release,
+    ran,
+    report_of,
+    run,
+    scenario_devices,
+    switch,
+)
+
+words = st.from_regex(r"[jq][g-w]{2}[jq][a-z]{1,4}(-[0-9]{2})?", fullmatch=True)
+ipv4s = st.integers(0, (1 << 24) - 1).map(lambda n: IPv4Address((10 << 24) + n))
+ipv6s = st.integers(1 << 80, (1 << 96) - 1).map(lambda n: IPv6Address((0x20010DB8 << 96) + n))
+macs = st.integers(0, 0xEFFFFF).map(lambda n: bytes.fromhex(f"58a2e1{n:06x}"))
+punctuation = st.sampled_from([" ", "\n", '", "', "|", "\t", "; ", "/", "=", "\x1b[0m "])
+
+
+@settings(max_examples=25)
+@given(st.lists(words, min_size=6, max_size=6, unique=True), ipv4s, ipv6s, macs, punctuation)
+def test_no_planted_name_or_address_survives(tmp_path_factory, names, ipv4, ipv6, mac, between):
+    name, domain, user, bastion, neighbour, word = names
+    planted = [
+        *(*names, name.upper(), f"{name}.{domain}.com", f"{user}@{bastion}"),
+        *(f"{ipv4}/24", str(ipv4).replace(".", "-"), str(ipv6), ipv6.exploded.upper()),
+        *(mac.hex(":"), mac.hex("-").upper(), mac.hex(".", 2), mac.hex()),
+    ]
+    text = between.join(planted) + f"\nSysName: {neighbour}\n{name[:2]}\x1b[1m{name[2:]}\n"
+    endpoint = switch(name, host=f"{name}.{domain}.com", user=user, jump=f"{user}@{bastion}:2222")
+    captures = [ran("lldpctl", text, stderr=text.encode()), ran(f"ping {name}", text)]
+    here = tmp_path_factory.mktemp("planted")
+    folder = bundle_of(here / "in", {endpoint: captures}, {name: f"lost {ipv4} and {bastion}"})
+    result = run("redact", folder, "-o", here / "out", "--word", word)
+    assert result.exit_code == 0, result.stderr
+    with zipfile.ZipFile(here / "out.zip") as archive:
+        zipped = b"".join(n.encode() + archive.read(n) for n in archive.namelist())
+    output = (everything_in(here / "out") + zipped).decode().lower()
+    for original in (*planted, str(ipv4)):
+        assert not re.search(rf"(?<![0-9]){re.escape(original.lower())}", output), original
+
+
+def test_what_only_the_manifest_and_the_journal_hold_goes_too(tmp_path):
+    endpoint = switch(
+        kubeconfig="/srv/globex/kube.yaml", context="plant7", owner="Jo Bloggs", credential="tacx"
+    )
+    failure = (
+        "jump host gate9:22: login refused for jbloggs: /clients/initech/id_rsa is encrypted; "
+        "the name hidden4 does not resolve; unknown host key SHA256:" + "K" * 43
+    )
+    with BundleWriter.create(tmp_path / "in", [endpoint], "1") as writer:
+        writer.contact("leaf01", "cumulus", failure=failure, user="svc9", host_key="SHA256:Print")
+    assert run("redact", tmp_path / "in", "-o", tmp_path / "out").exit_code == 0
+    output = everything_in(tmp_path / "out").decode().lower()
+    originals = "globex plant7 bloggs tacx gate9 initech hidden4 kkkk svc9 sha256:print 192.0.2.1"
+    assert [original for original in originals.split() if original in output] == []
+    assert "login refused for" in output
+
+
+def test_serials_stay_unless_asked_for(tmp_path):
+    folder = bundle_of(tmp_path / "in", scenario_devices("ai-factory"))
+    serials = {device["serial"] for device in report_of(folder)["devices"]} - {None}
+    assert len(serials) > 5
+    run("redact", folder, "-o", tmp_path / "with")
+    result = run("redact", folder, "-o", tmp_path / "without", "--serials")
+    assert "judged otherwise" not in result.stderr
+    assert serials == {d["serial"] for d in report_of(tmp_path / "with")["devices"]} - {None}
+    assert not [each for each in serials if each.encode() in everything_in(tmp_path / "without")]
+
+
+def test_the_key_lies_beside_the_bundle_and_serves_the_next_visit(tmp_path):
+    first = bundle_of(tmp_path / "first", {switch("vault7"): [ran("uname", "Globex\n")]})
+    second = bundle_of(
+        tmp_path / "second", {switch("abbey1"): [], switch("vault7"): [ran("uname", "Globex\n")]}
+    )
+    run("redact", first, "-o", tmp_path / "one", "--word", "globex")
+    run("redact", second, "-o", tmp_path / "two", "--key", tmp_path / "one.key.json")
+    stand_in = json.loads((tmp_path / "one.key.json").read_text())["names"]["vault7"]
+    assert open_bundle(tmp_path / "two").manifest.inventory[1].name == stand_in
+    assert b"Globex" not in everything_in(tmp_path / "two")
+    assert run("redact", first, "-o", tmp_path / "3", "--key", first / "report.json").exit_code == 2
+
+
+def test_names_that_differ_only_in_case_stay_two_devices(tmp_path):
+    folder = bundle_of(tmp_path / "in", {switch("vault7"): [], switch("vauLT7"): []})
+    assert run("redact", folder, "-o", tmp_path / "out").exit_code == 0
+    assert len(open_bundle(tmp_path / "out").visits()) == 2
+
+
+def test_a_word_that_cannot_be_removed_leaves_nothing_behind(tmp_path):
+    folder = bundle_of(tmp_path / "in", {switch(): [os_release("5.9.1")]})
+    result = run("redact", folder, "-o", tmp_path / "out", "--word", "NVIDIA")
+    assert (result.exit_code, "'nvidia' would remain in report" in result.stderr) == (2, True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "in.zip"]
+
+
+def test_the_search_catches_what_the_rewriting_missed(tmp_path, monkeypatch):
+    folder = bundle_of(tmp_path / "in", {switch(): [ran("uname", "10.1.2.3 58:a2:e1:04:a9:da\n")]})
+    monkeypatch.setattr(StandIns, "rewritten", lambda self, text, versions=(): text)
+    result = run("redact", folder, "-o", tmp_path / "out")
+    assert result.exit_code == 2
+    assert all(each in result.stderr for each in ("10.1.2.3", "58:a2:e1:04:a9:da", "leaf01"))
+    assert not list(tmp_path.glob("out*"))
+
+
+def test_a_word_that_breaks_a_parser_is_warned_of(tmp_path):
+    folder = bundle_of(tmp_path / "in", {switch(): [os_release("5.9.1")]})
+    result = run("redact", folder, "-o", tmp_path / "out", "--word", "VERSION_ID")
+    assert (result.exit_code, "judged otherwise" in result.stderr) == (0, True)

@@ -1,0 +1,119 @@
+import re
+from ipaddress import IPv4Address, IPv6Address, ip_interface
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitesweep.evidence.redaction.key import Key
+from sitesweep.evidence.redaction.stand_ins import StandIns
+
+
+def redacted(text, key=None):
+    stand_ins = StandIns(key or Key(redaction_key=1))
+    stand_ins.learn(text)
+    stand_ins.settle()
+    result = stand_ins.rewritten(text)
+    assert not list(stand_ins.remaining(result))
+    return result
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "iDRAC 7.10.50.00 and 22.41.10.00",
+        "Firmware Version        = 7.10.30.10",
+        "OS Version: 10.5.6.1.\nBuild Version: 10.5.6.1.100",
+        "Isilon OneFS x 9.5.0.0 Isilon OneFS 9.5.0.0",
+        "v8.2.0.0 MLNX_OFED_LINUX-24.10-1.1.4.0: doca3.5.0-26.07-0.7.7.0-0",
+        "255.255.255.0 127.0.0.1 0.0.0.0 ::1 fe80::1 ff02::1",
+        "ff:ff:ff:ff:ff:ff 00:00:00:00:00:00 0000:03:00.0 12:34:56 MT_0000001069",
+        "nvidia.com/gpu kubernetes.io/hostname mlx5_core.ko containerd://1.7.2",
+        "hostname: cumulus\nroot@localhost:~#",
+    ],
+)
+def test_what_names_no_customer_stays(text):
+    assert redacted(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "original"),
+    [
+        ("OS Version: 10.5.6.1\nManagement Address: 10.5.6.1", "Address: 10.5.6.1"),
+        ("version 5.9.1 running on 10.1.2.3.", "10.1.2.3"),
+        ("10.1.2.3-10.1.2.9", "10.1.2.9"),
+        ("10.1.2.3 ip-10-1-2-3", "10-1-2-3"),
+        ("10.1.2.3 010.001.002.003", "010.001"),
+        ("3.2.1.10.in-addr.arpa", "1.10.in"),
+        ("::ffff:10.1.2.3", "10.1.2.3"),
+        ("[2001:db8:5::7]:22: refused", "db8"),
+        ("2001:0DB8:0005:0000:0000:0000:0000:0007", "0DB8"),
+        ("fe80::5aa2:e1ff:fe04:a9da%eth0", "04:a9da"),
+        ("Base MAC:  58a2e104a9da", "04a9da"),
+        ("Base GUID:  58a2e1030004a9da", "04a9da"),
+        ("node_guid: 58a2:e103:0004:a9da", "04:a9da"),
+        ('"phys_switch_id":"daa9040003e1a258"', "daa904"),
+        ("enx58a2e104a9da", "04a9da"),
+        ("lladdr 0:e:1e:a5:2:50", "a5:2:50"),
+        ("SysName:  Björk-sw1", "björk"),
+        ("ana@vault7:~$ uname", "vault7"),
+        ("mail j.doe@globex.co.uk, of Globex", "globex"),
+        ('{"image": "registry.globex.com/driver"}', "globex"),
+        ("location  Hall 4, Springfield", "springfield"),
+        ("key ssh-ed25519 SHA256:" + "Ab+/" * 10 + "Abc", "Ab+/"),
+    ],
+)
+def test_an_original_goes_in_any_spelling(text, original):
+    assert original.lower() not in redacted(text).lower()
+
+
+def test_every_spelling_of_a_mac_has_one_stand_in():
+    spellings = "58:a2:e1:04:a9:da 58-A2-E1-04-A9-DA 58a2.e104.a9da =58a2e104a9da"
+    assert redacted(
+        f"{spellings} =58a2e1030004a9da fe80::5aa2:e1ff:fe04:a9da 58:a2:e1:04:a9:db"
+    ) == (
+        "58:a2:e1:f0:00:da 58-A2-E1-F0-00-DA 58a2.e1f0.00da =58a2e1f000da"
+        " =58a2e10300f000da fe80::5aa2:e1ff:fef0:da 58:a2:e1:f0:00:db"
+    )
+
+
+def test_names_keep_their_length_case_and_kinship():
+    text = redacted("Cluster Name: vault\nvault-2: VAULT\nhostname: vault-2.globex.net\n")
+    assert text == "Cluster Name: anon1\nanon1-2: ANON1\nhostname: anon1-2.zone2.test\n"
+
+
+def test_columns_stay_where_they_were():
+    table = (
+        "a  10.0.0.1         up\nb  192.168.100.200  up\n1|10.0.0.2    |OK\n2|192.168.100.2|OK\n"
+    )
+    lines = zip(table.splitlines(), redacted(table).splitlines(), strict=True)
+    for before, after in lines:
+        assert before != after
+        assert (len(before), before[-3:]) == (len(after), after[-3:])
+
+
+def common_bits(one, other):
+    return one.max_prefixlen - (int(one) ^ int(other)).bit_length()
+
+
+@given(st.lists(st.integers(0, (1 << 24) - 1), min_size=2, max_size=6, unique=True), st.booleans())
+def test_subnets_and_ranges_keep_their_relations(numbers, is_ipv6):
+    before = [
+        IPv6Address((0x20010DB8 << 96) + (n << 56) + 1) if is_ipv6 else IPv4Address((10 << 24) + n)
+        for n in sorted(numbers)
+    ]
+    after = [ip_interface(word).ip for word in redacted(" ".join(map(str, before))).split()]
+    assert after == sorted(after)
+    assert not set(before) & set(after)
+    assert [common_bits(before[0], a) for a in before] == [common_bits(after[0], a) for a in after]
+
+
+def test_a_key_gives_the_next_visit_the_same_stand_ins_and_subnets():
+    key = Key(redaction_key=1)
+    known = "hostname: vault7\n10.9.8.7 2001:db8:9::7 58:a2:e1:04:a9:da\n"
+    first = redacted(known, key)
+    again = Key.model_validate_json(key.model_dump_json())
+    second = redacted(f"hostname: abbey1\n10.1.1.1 10.9.8.9 58:a2:e1:00:00:01\n{known}", again)
+    assert second.endswith(first)
+    assert len(set(again.names.values())) == len(set(again.macs.values())) == 2
+    assert len(set(re.findall(r"\d+\.\d+\.\d+(?=\.)", second))) == 2
