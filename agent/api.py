@@ -1,1 +1,139 @@
-"""The public Python API."""
+"""The public Python API. Every other module may change between releases.
+
+from sitesweep import api
+
+result = api.sweep("inventory.csv", "visit")
+with api.open_bundle("visit.zip") as bundle:
+    for row in api.assess(bundle).report["versions"]:
+        print(row["device"], row["component"], row["status"])
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from sitesweep.catalog.overlay import overlay_schema
+from sitesweep.evidence import bundle as bundles
+from sitesweep.evidence.bundle import Bundle
+from sitesweep.evidence.folders import new_folder
+from sitesweep.evidence.visit import Visit
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.document import InventoryFile
+from sitesweep.inventory.load import load_inventory
+from sitesweep.reports.json_report import report_data
+from sitesweep.reports.publish import publish
+from sitesweep.reports.report_schema import report_schema
+from sitesweep.rules.assessment import Assessment
+from sitesweep.rules.check import check_proposal
+from sitesweep.rules.judge import Standard
+from sitesweep.site.proposal.form import Proposal
+from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.run import collect_into, prepared
+
+__all__ = ["Bundle", "InputError", "Result", "assess", "check", "open_bundle", "schema", "sweep"]
+
+StrPath = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Result:
+    report: dict[str, Any]
+    """As report.json has it."""
+    exit_status: int
+    """0, 1 or 3, as the command line would exit."""
+
+
+def sweep(
+    inventory: StrPath,
+    output: StrPath,
+    *,
+    user: str | None = None,
+    identities: Sequence[StrPath] = (),
+    passwords: Mapping[str, str] | None = None,
+    known_hosts: StrPath | None = None,
+    accept_new_host_keys: bool = False,
+    approved: StrPath | None = None,
+    resume: bool = False,
+    stack: str | None = None,
+    overlays: Sequence[StrPath] = (),
+    decisions: StrPath | None = None,
+) -> Result:
+    """Sweep an inventory into the folder `output`, and seal it. Never prompts.
+
+    `passwords` is by credential name, with "" for devices that name none. It runs an event
+    loop of its own: from a coroutine, call it through `asyncio.to_thread`.
+    """
+    endpoints = load_inventory(Path(inventory))
+    standard = Standard.load(stack, _paths(overlays), _path(decisions))
+    standard.decisions.require_devices(endpoint.name for endpoint in endpoints)
+    options = SweepOptions(
+        user=user,
+        identities=_paths(identities),
+        passwords=passwords or {},
+        known_hosts=_path(known_hosts),
+        accept_new_host_keys=accept_new_host_keys,
+        approved=_path(approved),
+    )
+
+    async def collect() -> list[Visit]:
+        async with prepared(endpoints, options) as shared:
+            folder = Path(output) if resume else new_folder(Path(output), "sitesweep")
+            return await collect_into(folder, shared, standard.catalog.version, resume)
+
+    assessment = standard.assess_visits(asyncio.run(collect()))
+    publish(Path(output), assessment)
+    return _result(assessment)
+
+
+def open_bundle(path: StrPath) -> Bundle:
+    """Open a bundle's folder or zip, as a context manager. Its `read(file)` gives evidence."""
+    return bundles.open_bundle(Path(path))
+
+
+def assess(
+    bundle: Bundle,
+    *,
+    stack: str | None = None,
+    overlays: Sequence[StrPath] = (),
+    decisions: StrPath | None = None,
+) -> Result:
+    """Judge a bundle with today's catalog. Connects to nothing."""
+    return _result(Standard.load(stack, _paths(overlays), _path(decisions)).assess_bundle(bundle))
+
+
+def check(
+    proposal: StrPath,
+    *,
+    on: Bundle | None = None,
+    stack: str | None = None,
+    overlays: Sequence[StrPath] = (),
+    decisions: StrPath | None = None,
+) -> Result:
+    """Judge a quote, or with `on` a planned change to a swept site."""
+    return _result(check_proposal(Path(proposal), on, stack, _paths(overlays), _path(decisions)))
+
+
+def schema(name: Literal["report", "inventory", "proposal", "overlay"]) -> dict[str, Any]:
+    """The JSON Schema of a file, generated from the model that reads or writes it."""
+    makers: dict[str, Callable[[], dict[str, Any]]] = {
+        "report": report_schema,
+        "inventory": InventoryFile.model_json_schema,
+        "proposal": Proposal.model_json_schema,
+        "overlay": overlay_schema,
+    }
+    return makers[name]()
+
+
+def _result(assessment: Assessment) -> Result:
+    return Result(report_data(assessment), assessment.exit_status)
+
+
+def _path(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _paths(paths: Sequence[StrPath]) -> list[Path]:
+    return [Path(path) for path in paths]

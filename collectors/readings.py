@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sitesweep.collectors.capture import Capture, Origin, Outcome
 from sitesweep.collectors.command import Command
-from sitesweep.parsers.fact import Fact, Problem, Trouble
+from sitesweep.parsers.fact import Fact, NoneFound, Problem, Trouble
 from sitesweep.parsers.output import Parsed, parse_output
 
 F = TypeVar("F", bound=Fact)
@@ -43,7 +43,8 @@ def parse_capture(command: Command, capture: Capture) -> Parsed:
     reason = capture.reason or capture.outcome.value
     if not capture.answer.strip():
         return Parsed((), (Problem(reason, Trouble.NOT_CAPTURED),))
-    facts = parse_output(command.parser, capture.answer).facts
+    whole_lines = parse_output(command.parser, capture.answer).facts
+    facts = tuple(fact for fact in whole_lines if not isinstance(fact, NoneFound))
     return Parsed(facts, (Problem(f"cut short: {reason}", Trouble.CUT_SHORT),))
 
 

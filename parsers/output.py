@@ -64,7 +64,8 @@ def _parse_unterminated(parser: Parser, text: str) -> tuple[list[Fact], list[Pro
         facts, problems = _run(parser, text[: text.rfind("\n") + 1])
     elif text.endswith(("}", "]")):
         return facts, problems
-    return facts, [*problems, _UNENDED]
+    # What was cut off may be the very thing that seems to be missing.
+    return [fact for fact in facts if not isinstance(fact, NoneFound)], [*problems, _UNENDED]
 
 
 def _only_absence(facts: list[Fact]) -> bool:

@@ -11,8 +11,9 @@ from sitesweep.catalog.overlay import lay_over
 from sitesweep.inputs.errors import InputError, suggestion
 from sitesweep.inputs.forms import validated
 from sitesweep.inputs.yaml_file import Place, YamlFile, parse_yaml, read_yaml
+from sitesweep.parsers.versions import Version
 
-_DATA = ("sources", "stacks", "powerscale", "adapters", "doca", "kubernetes", "rules")
+_DATA = ("sources", "stacks", "powerscale", "adapters", "doca", "kubernetes", "statements", "rules")
 
 
 def load_catalog(overlays: Sequence[Path] = ()) -> Catalog:
@@ -61,6 +62,10 @@ def _dangling(catalog: Catalog) -> Iterator[tuple[Place, str]]:
         if rule.owner not in catalog.owners:
             cause = f"unknown owner '{rule.owner}': {suggestion(rule.owner, catalog.owners)}"
             yield ("rules", name, "owner"), cause
+    for name, release in catalog.doca_releases.items():
+        for text in (name, release.ofed_train):
+            if not Version.parse(text):
+                yield ("doca_releases", name), f"'{text}' is not a version like 3.5"
     for name, row in catalog.stacks.items():
         yield from _bad_pins(("stacks", name), row, catalog.components)
 

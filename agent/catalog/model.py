@@ -35,7 +35,7 @@ def _month(text: str) -> str:
     return text[:7]
 
 
-Speed = Annotated[int, BeforeValidator(gigabits)]
+Speed = Annotated[int, BeforeValidator(gigabits, json_schema_input_type=int | str)]
 Speeds = Annotated[tuple[Speed, ...], listed(",/")]
 Words = Annotated[tuple[str, ...], listed()]
 Month = Annotated[str, AfterValidator(_month)]
@@ -178,6 +178,10 @@ class OperatorWindow(Sourced):
     """The DOCA-OFED tags that it ships. Empty where that is not confirmed."""
 
 
+class Statement(Sourced):
+    text: str
+
+
 class Owner(Form):
     path: str
     """Whom to call."""
@@ -192,6 +196,8 @@ class Rule(Sourced):
     severity: Annotated[Severity, one_of("severity", get_args(Severity))]
     verdict: Annotated[Verdict, one_of("verdict", get_args(Verdict))] | None = None
     fails_when: str
+    risk: str | None = None
+    """How a qualification plan warns of it."""
     remedy: str
     owner: str
     decision_names: Words = ()
@@ -218,6 +224,7 @@ class Catalog(Form):
     network_operator: dict[str, OperatorWindow]
     gpu_operator: dict[str, OperatorWindow]
     owners: dict[str, Owner]
+    statements: dict[str, Statement]
     rules: dict[str, Rule]
     """In report order."""
     overlays: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.errors import InputError, suggestion
 from sitesweep.inputs.forms import plain_key
 from sitesweep.inputs.yaml_file import YamlFile
@@ -17,6 +18,7 @@ SECTIONS = (
     "gpu_operator",
     "owners",
     "rules",
+    "statements",
     "sources",
 )
 
@@ -44,6 +46,25 @@ def lay_over(catalog: dict[str, Any], overlay: YamlFile) -> dict[str, Any]:
     if faults:
         raise InputError(*faults)
     return laid
+
+
+def overlay_schema() -> dict[str, Any]:
+    """The catalog's own, for the sections that an overlay may have, with nothing required."""
+    whole = Catalog.model_json_schema()
+    for definition in whole["$defs"].values():
+        definition.pop("required", None)
+        for field in definition.get("properties", {}).values():
+            field.pop("default", None)
+    sections = {name: whole["properties"][name] for name in SECTIONS}
+    return {
+        "title": "Overlay",
+        "type": "object",
+        "properties": {
+            name: {"anyOf": [shape, {"type": "null"}]} for name, shape in sections.items()
+        },
+        "additionalProperties": False,
+        "$defs": whole["$defs"],
+    }
 
 
 def _lay_entry(section: str, entries: dict[str, Any], typed: str, entry: Any) -> str | None:

@@ -92,7 +92,8 @@ def listed(separators: str = ",") -> BeforeValidator:
     return BeforeValidator(
         lambda value: (
             [w for w in map(str.strip, split(value)) if w] if isinstance(value, str) else value
-        )
+        ),
+        json_schema_input_type=list[str | float] | str | float,
     )
 
 

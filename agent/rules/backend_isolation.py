@@ -34,15 +34,16 @@ def _isolation(switch: Switch, site: Site, switches: dict[str, Switch]) -> Resul
     own = [link for link in links if link.kind in BACK_END]
     foreign = [link for link in links if _is_foreign(link, site, switches)]
     clusters = sorted({link.peer or "" for link in own})
+    proves_role = switch.observed_roles.get(Role.BACKEND, ())
     if foreign:
         return failed(
-            switch, f"The back-end switch also carries {_what(foreign)}.", *own[:1], *foreign
+            switch, f"The back-end switch also carries {_what(foreign)}.", *foreign, proves_role
         )
     if len(clusters) > 1:
         return failed(switch, f"The switch carries the back ends of {listing(clusters)}.", *own)
     if others := [_ROLE_WORDS[role] for role in switch.roles if role is not Role.BACKEND]:
         summary = f"The back-end switch is declared to serve {listing(others)} too."
-        return failed(switch, summary, switch.model, *own[:1])
+        return failed(switch, summary, switch.model, proves_role)
     if switch.ports_unread:
         return unknown(
             switch, "What is attached to the back-end switch is not known.", switch.ports_unread

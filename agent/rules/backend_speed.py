@@ -61,7 +61,8 @@ def _all_performance(cluster: Cluster, nodes: list[Node], catalog: Catalog) -> R
         )
     if unread := first_unread(cluster.nodes_unread, *models, *(() if slow else speeds)):
         return unknown(cluster, _SPEED_UNREAD, unread)
-    summary = f"Only {listing(sorted(names))} nodes, with a {slow[0].value} GbE back end"
+    kinds = listing(sorted(names))
+    summary = f"A cluster of {kinds} nodes alone has a {slow[0].value} GbE back end"
     if doubtful := sorted(names - set(facts.performance_nodes)):
         doubt = f"whether Dell counts the {listing(doubtful)} as performance nodes is not confirmed"
         return not_confirmed(cluster, f"{summary}; {doubt}.", *models, *slow)

@@ -10,7 +10,7 @@ from sitesweep.parsers.versions import Version
 from sitesweep.rules.back_ends import back_end_switches, unseen
 from sitesweep.rules.rule import Result, failed, first_unread, passed, rule, unknown
 from sitesweep.site.model import Site
-from sitesweep.site.roles import PINNED_ROLES, open_question
+from sitesweep.site.roles import PINNED_ROLES, may_be_back_end, open_question
 from sitesweep.site.switch import CUMULUS, Switch
 from sitesweep.site.value import Known, Unread, value_of
 
@@ -56,7 +56,7 @@ def nos_pin(site: Site, catalog: Catalog) -> Iterator[Result]:
     yield from unseen(site)
     for switch in back_end_switches(site):
         if not isinstance(switch.model, Known):
-            if value_of(switch.product) in (CUMULUS, None):
+            if switch.may_run_cumulus:
                 yield unknown(switch, _MODEL_UNREAD, switch.model)
         elif pin := catalog.back_end_pin(switch.model.value):
             yield _on_pin(switch, switch.model.value, pin, catalog)
@@ -126,11 +126,14 @@ def _declared_against_observed(switch: Switch, site: Site) -> Iterator[Result]:
     extra = [role for role in PINNED_ROLES if role in seen and role not in switch.declared_roles]
     missing = [role for role in PINNED_ROLES if role in switch.declared_roles and role not in seen]
     because = open_question(switch, site)
+    may_have_more = may_be_back_end(switch, site) or (
+        because and Role.AI_FABRIC not in switch.declared_roles
+    )
     if extra:
         summary = f"{declared}, but its cabling shows {listing(extra)}."
         yield failed(switch, summary, *(seen[role] for role in extra))
-    elif because or (missing and not seen):
-        because = because or Unread("no listed host or node is on it")
+    elif (missing and (because or not seen)) or may_have_more:
+        because = because or Unread("no listed host or node is on it; add them to the inventory")
         yield unknown(switch, f"{declared}; its cabling does not prove that.", because)
     elif missing:
         summary = f"{declared}, but nothing on it serves {listing(missing)}."

@@ -47,7 +47,8 @@ def _below_floor(server: Server, card: Card, below: str, message_id: str) -> Res
         if isinstance(server.log, Known)
         else "no Lifecycle Log was read"
     )
-    return failed(server, f"{below}. It works today; {log}.", card.running, severity="warning")
+    state = "The host sees it" if card.seen_by_host else "Only the iDRAC was seen to list it"
+    return failed(server, f"{below}. {state}; {log}.", card.running, severity="warning")
 
 
 def _names(card: Card, entry: LogEntry) -> bool:

@@ -69,14 +69,16 @@ def power_cycle_pending(site: Site, catalog: Catalog) -> Iterator[Result]:
             pairs = {"firmware": (card.running, card.flashed), "mode": (card.mode, card.next_mode)}
             values = [value for pair in pairs.values() for value in pair]
             waiting = [
-                f"runs {what} {now.value}, with {then.value} waiting"
+                f"{what} {then.value} (it runs {now.value})"
                 for what, (now, then) in pairs.items()
                 if isinstance(now, Known) and isinstance(then, Known) and now.value != then.value
             ]
             if waiting:
-                yield failed(server, f"A card {listing(waiting)}.{aside}", *values, *logged)
+                yield failed(
+                    server, f"A card waits for {listing(waiting)}.{aside}", *values, *logged
+                )
             elif because := first_unread(*values):
-                summary = f"What a card will run after a power cycle is not known.{aside}"
+                summary = f"What a card has flashed is not known.{aside}"
                 yield unknown(server, summary, because, *logged)
             else:
                 yield passed(

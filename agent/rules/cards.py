@@ -1,6 +1,7 @@
 """Which cards the card rules are about."""
 
 from collections.abc import Iterator
+from math import inf
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.rules.rule import Result, unknown
@@ -18,12 +19,32 @@ def cards_unread(server: Server) -> Unread | None:
 
 def unseen_cards(site: Site) -> Iterator[Result]:
     """A rule about cards is open on a server that may have one that we cannot name."""
+    most = _most_cards(site)
     for server in site.servers:
         nameless = (
             c.running for c in server.cards if not c.family and isinstance(c.running, Unread)
         )
-        if because := cards_unread(server) or next(nameless, None):
+        if because := cards_unread(server) or next(nameless, None) or _hidden(server, most):
             yield unknown(server, "The server's cards are not known.", because)
+
+
+def _most_cards(site: Site) -> dict[str | None, float]:
+    """The most that a host of each model may have."""
+    most: dict[str | None, float] = {}
+    for server in (server for server in site.servers if server.has_host):
+        model = value_of(server.model)
+        most[model] = max(most.get(model, 0), inf if server.cards_unread else len(server.cards))
+    return most
+
+
+def _hidden(server: Server, most: dict[str | None, float]) -> Unread | None:
+    """A card that failed to train shows only to the iDRAC."""
+    listed, model = server.idrac_card_count, value_of(server.model)
+    if isinstance(listed, Known) and listed.value > len(server.cards):
+        return Unread("its iDRAC lists a card that we cannot match to the host's")
+    peers = [most[model], most.get(None, 0)] if model in most and model else most.values()
+    is_short = max(peers, default=0) > len(server.cards)
+    return listed if isinstance(listed, Unread) and is_short else None
 
 
 def bluefields(site: Site) -> Iterator[tuple[Server, Card]]:

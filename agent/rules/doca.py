@@ -42,7 +42,8 @@ def _host_against_cards(server: Server, cards: list[Card], catalog: Catalog) -> 
         yield _layer(server, host, name, release, "firmware", card.running, catalog)
         may_be_dpu = value_of(card.mode) is Mode.DPU or isinstance(card.mode, Unread)
         if may_be_dpu and card.bfb is not NOT_STATED:
-            yield _layer(server, host, name, release, "BFB", card.bfb, catalog)
+            bfb = card.bfb if isinstance(card.bfb, Known) else first_unread(card.mode) or card.bfb
+            yield _layer(server, host, name, release, "BFB", bfb, catalog)
 
 
 def _release_of(version: Version, catalog: Catalog) -> DocaRelease | None:

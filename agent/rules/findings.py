@@ -90,9 +90,12 @@ def _what_would_settle(like: list[Result], site: Site) -> str:
     first = lacks[0]
     if not (first.command and first.device):
         return f"Someone must find out: {first.reason}."
-    owner = next((c.endpoint.owner for c in site.coverage if c.endpoint.name == first.device), None)
-    who = owner or "whoever holds a login"
+    covered = next((c for c in site.coverage if c.endpoint.name == first.device), None)
+    who = (covered and covered.endpoint.owner) or "whoever holds a login"
     where = listing((lack.device for lack in lacks), _MOST_NAMED)
     as_root = " as root" if first.needs_root else ""
+    if covered and covered.endpoint.access == "script" and covered.status == "unread":
+        script = f"`sitesweep script {covered.platform}`"
+        return f"Have {who} run {script} on {where}, for `{first.command}` and more; import it."
     why = first.reason.removeprefix(f"{first.command}: ")
     return f"Have {who} run `{first.command}`{as_root} on {where}. We could not: {why}"

@@ -48,9 +48,7 @@ def _in_gpu_host(server: Server, card: Card, platform: str, catalog: Catalog) ->
     if server.cards_unread or any(other.family == "connectx-8" for other in server.cards):
         because = server.cards_unread or Unread("ask whether it is east-west or north-south")
         return unknown(server, f"The role of the {sku} is not known.", because, *proof)
-    summary = (
-        f"The {sku}, a BlueField-3 SuperNIC, is the only east-west card of an {platform} host."
-    )
+    summary = f"The {sku}, a SuperNIC, is the only card for the GPU fabric of an {platform} host."
     return failed(server, summary, *proof)
 
 

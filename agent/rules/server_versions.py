@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from sitesweep.catalog.model import Catalog
@@ -65,7 +64,7 @@ def _card_rows(
     if card.family == BLUEFIELD_3 and value_of(card.mode) is not Mode.NIC:
         bfb = card.bfb
         if isinstance(card.mode, Unread) and not isinstance(bfb, Known):
-            bfb = replace(card.mode, reason=f"BFB matters only in DPU mode; {card.mode.reason}")
+            bfb = card.mode
         if not server.planned or _is_stated(card.bfb):
             yield compare(
                 server, "bfb", bfb, stack_pin(catalog, "bfb", card_owner(card), gpu), card.id

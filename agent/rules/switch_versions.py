@@ -72,7 +72,7 @@ def _cannot_clear(switch: Switch, site: Site, catalog: Catalog) -> bool:
 def _possible_back_end_pins(switch: Switch, catalog: Catalog) -> list[Version]:
     if isinstance(switch.model, Known):
         return [pin] if (pin := catalog.back_end_pin(switch.model.value)) else []
-    if value_of(switch.product) not in (CUMULUS, None):
+    if not switch.may_run_cumulus:
         return []
     return sorted({row.pin for row in catalog.switches.values() if row.pin})
 

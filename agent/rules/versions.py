@@ -1,14 +1,20 @@
 """The version table, and the `stack-drift` rule that follows from it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.inventory.endpoint import Role
 from sitesweep.rules.assessment import GAPS
+from sitesweep.rules.back_ends import back_end_switches
+from sitesweep.rules.cards import unseen_cards
 from sitesweep.rules.comparison import Comparison, compare, stack_pin
+from sitesweep.rules.owners import switch_owner
 from sitesweep.rules.rule import Details, Result, failed, passed, unknown
 from sitesweep.rules.server_versions import server_versions
 from sitesweep.rules.switch_versions import switch_versions
 from sitesweep.site.model import Site
+from sitesweep.site.roles import open_question
 from sitesweep.site.value import NOT_STATED, Unread, value_of
 
 STACK_DRIFT = "stack-drift"
@@ -41,10 +47,12 @@ def stack_drift(table: Iterable[Comparison], site: Site, catalog: Catalog) -> It
     for line in table:
         if line.pin and line.pin.source == row.source:
             yield from _drift(line, row.id, row.source)
-        elif line.component == "card-firmware" and line.doubt:
-            yield unknown(
-                line.device, "The server's cards are not known.", line.doubt, source=row.source
-            )
+    yield from (replace(result, details={"source": row.source}) for result in unseen_cards(site))
+    for switch in back_end_switches(site):
+        may_be_fabric = switch.may_run_cumulus and Role.AI_FABRIC not in switch.roles
+        if may_be_fabric and (because := open_question(switch, site)):
+            summary = "Whether the row also governs this back-end switch is not known."
+            yield unknown(switch, summary, because, source=row.source, owner=switch_owner(switch))
     for server in site.servers:
         if server.planned and server.cards and server.doca is NOT_STATED:
             summary = "The quote names no DOCA-Host release."

@@ -40,11 +40,16 @@ def build_site(visits: Sequence[Visit], catalog: Catalog) -> Site:
         coverage_of(visit, reached.get(visit.endpoint.name), read_through.get(visit.endpoint.name))
         for visit in visits
     ]
+    connect(site, catalog)
+    return site
+
+
+def connect(site: Site, catalog: Catalog) -> None:
+    """Join the devices into links, and prove the switches' roles from them."""
     directory = Directory(site, catalog)
     learn_from_neighbours(site, directory)
     site.links = find_links(site, directory)
     observe_roles(site)
-    return site
 
 
 def _by_endpoint(site: Site, read_through: dict[str, str]) -> dict[str, Device]:

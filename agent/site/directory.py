@@ -87,6 +87,12 @@ class Directory:
                 if port.mac:
                     end = self.card_end(server, port.name, port.mac.evidence)
                     self._by_mac[port.mac.value] = end
+        # A port in a bond sends from the bond's MAC.
+        for card in server.cards:
+            for port in card.ports:
+                if port.assumed_mac and not self._by_mac.get(port.assumed_mac.value, other).port:
+                    end = self.card_end(server, port.name, port.assumed_mac.evidence)
+                    self._by_mac[port.assumed_mac.value] = end
 
     def _add_cluster(self, cluster: Cluster) -> None:
         self._answers_to(_node_of_unknown_network(cluster, None), cluster.name)

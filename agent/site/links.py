@@ -86,7 +86,7 @@ def _stranger(switch: Switch, port: Port, heard: Known[Neighbour]) -> Link:
         peer=name,
         speed_mbps=port.speed_mbps,
         evidence=heard.evidence,
-        doubt=Unread(f"{name} is not in the inventory"),
+        doubt=Unread(f"{name} is not in the inventory; add it and sweep again"),
         # A NIC with no name may be a node's or a listed host's: that names nobody.
         is_host=bool(neighbour.name)
         and _is_a_host(neighbour)
@@ -181,5 +181,5 @@ def _unknown(switch: Switch, port: Port) -> Link:
         kind=Peer.UNKNOWN,
         speed_mbps=port.speed_mbps,
         evidence=port.evidence,
-        doubt=doubt or Unread("no known neighbour"),
+        doubt=doubt or Unread(f"what is cabled to {switch.name} {port.name}"),
     )

@@ -52,5 +52,11 @@ class Switch(Device):
     """We could not read its version, and have it from a neighbour."""
 
     @property
+    def may_run_cumulus(self) -> bool:
+        if isinstance(self.product, Known):
+            return self.product.value == CUMULUS
+        return self.planned or self.platform == "cumulus"
+
+    @property
     def roles(self) -> tuple[Role, ...]:
         return tuple(r for r in Role if r in self.declared_roles or r in self.observed_roles)

@@ -142,6 +142,9 @@ rules:
     fails_when: >-
       A BlueField-3 runs firmware below 32.46.3048. A blocker in a proposal, or where the Lifecycle
       Log has a PR8 entry for the card; a warning on a card that works.
+    risk: >-
+      Below firmware 32.46.3048, a BlueField-3 can fail PCIe training, and the Lifecycle Log then
+      has a PR8 entry.
     remedy: >-
       In this order: power-cycle the server; update the firmware with its matching BFB; if the card
       is still not detected, ask for a replacement.
@@ -165,6 +168,9 @@ rules:
       A BlueField-3 in DPU mode runs 32.40.1000 in a server with iDRAC 7.10.50.00 and CPLD 1.1.5 or
       1.1.7. After a BIOS update the server shows No Memory Found, then reboots itself in about a
       minute.
+    risk: >-
+      In DPU mode, firmware 32.40.1000 with iDRAC 7.10.50.00 and CPLD 1.1.5 or 1.1.7 gives No Memory
+      Found after a BIOS update. NIC mode is not affected.
     remedy: Ask Dell for the CPLD release that mends it, before the next BIOS update.
     owner: dell-poweredge
     source: dell-kb-000227031
@@ -174,6 +180,7 @@ rules:
     topic: BlueField
     severity: warning
     fails_when: A card's flashed firmware or next-boot mode is not the one that runs.
+    risk: New firmware, or a new mode, does not run until the server has been without power.
     remedy: >-
       Schedule a full power cycle. A warm reboot is not enough, and leaves a fatal PCIe error in the
       log.
@@ -222,6 +229,7 @@ rules:
     severity: blocker
     verdict: unsupported
     fails_when: VMware DSE is planned on a card from NVIDIA's channel.
+    risk: VMware DSE is unsupported on a card from NVIDIA's channel.
     remedy: >-
       Order the Dell SKU, with vSphere 8.0 U3b or later. Moving a host to DSE takes a reinstall.
     owner: dell-poweredge

@@ -3,7 +3,7 @@
 from ipaddress import ip_network
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from sitesweep.catalog.model import Words, gigabits
 from sitesweep.inputs.forms import Form, listed, one_of
@@ -40,7 +40,9 @@ def _sourcing(word: object) -> object:
 
 
 Count = Annotated[int, Field(ge=1, le=100_000)]
-LinkSpeed = Annotated[int | Literal["infiniband"], BeforeValidator(_link_speed)]
+LinkSpeed = Annotated[
+    int | Literal["infiniband"], BeforeValidator(_link_speed, json_schema_input_type=int | str)
+]
 Subnet = Annotated[str, AfterValidator(_subnet)]
 Seller = Annotated[Literal["dell", "nvidia"], one_of("seller", ("dell", "nvidia"))]
 
@@ -49,7 +51,7 @@ class SwitchLine(Form):
     name: str
     model: str | None = None
     count: Count | None = None
-    nos: str | None = None
+    nos: Annotated[str, WithJsonSchema({"type": ["string", "number"]})] | None = None
     roles: Annotated[tuple[Annotated[Role, one_of("role", Role)], ...], listed(",+")] = ()
     sold_by: Seller | None = None
 

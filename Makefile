@@ -1,0 +1,35 @@
+# Each target makes what it needs inside this folder: uv in .tools, the environment in .venv.
+PYTHON ?= python3
+UV := .tools/bin/uv
+RUN := $(UV) run --quiet --locked
+
+.PHONY: demo test lint benchmark kit clean
+
+demo: $(UV)
+	@$(RUN) --no-dev sitesweep rehearse
+
+test: $(UV)
+	$(RUN) pytest -n auto
+
+lint: $(UV)
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy -p sitesweep
+	$(RUN) mypy -p sitesweep --platform win32 --cache-dir .mypy_cache/win32
+	$(RUN) mypy --cache-dir .mypy_cache/kit kit
+	$(RUN) lint-imports
+
+benchmark: $(UV)
+	$(RUN) --group benchmark python -m tests.benchmarks.sweeps
+
+kit: $(UV)
+	$(RUN) python kit/build.py --uv $(UV) dist
+
+clean:
+	rm -rf .tools .venv build dist
+
+# `pip --target` serves where Debian's Python has pip but no venv module.
+$(UV):
+	@echo "Installing uv into .tools" >&2
+	@{ $(PYTHON) -m venv .tools && .tools/bin/python -m pip install --quiet "uv>=0.9"; } \
+		|| { rm -rf .tools && $(PYTHON) -m pip install --quiet --target .tools "uv>=0.9"; }

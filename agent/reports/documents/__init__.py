@@ -1,0 +1,1 @@
+"""The design note, the Kubernetes intake and the qualification plan."""

@@ -1,0 +1,107 @@
+"""What the one-page design note says."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.phrases import listing
+from sitesweep.inventory.endpoint import Role
+from sitesweep.rules.assessment import Assessment, Finding
+from sitesweep.rules.back_ends import back_end_switches, ethernet_nodes
+from sitesweep.site.storage import Node
+from sitesweep.site.switch import Switch
+from sitesweep.site.value import value_of
+
+_MOST_NAMED = 4
+_MOST_OPEN = 6
+
+
+@dataclass(frozen=True)
+class Box:
+    switches: str
+    runs: str
+
+    @classmethod
+    def of(cls, switches: list[Switch]) -> "Box | None":
+        if not switches:
+            return None
+        models = listing(value_of(s.model) or "model not known" for s in switches)
+        names = listing((s.name for s in switches), _MOST_NAMED)
+        return cls(f"{names} ({models})", listing(map(_release, switches), _MOST_NAMED))
+
+
+def note_context(assessment: Assessment) -> dict[str, Any]:
+    site, catalog = assessment.site, assessment.catalog
+    back_ends = back_end_switches(site)
+    fabric = [switch for switch in site.switches if Role.AI_FABRIC in switch.roles]
+    failing = [f for f in assessment.findings if f.outcome == "fail" and f.severity == "blocker"]
+    broken = {finding.rule for finding in failing}
+    nodes = [node for cluster in site.clusters for node in ethernet_nodes(cluster)]
+    cards = list(dict.fromkeys(_card(node, catalog) for node in nodes))
+    models = [value_of(switch.model) or "" for switch in back_ends]
+    pinned = {name: row for name, row in catalog.switches.items() if row.pin}
+    open_ = [
+        f for f in assessment.findings if f.outcome == "unknown" and _is_about_design(f, catalog)
+    ]
+    return {
+        "fabric": Box.of(fabric),
+        "back_end": Box.of(back_ends),
+        "fabric_pin": listing(assessment.stack.pins("switch-nos"), joint="or"),
+        "pinned": pinned,
+        "is_pinned": any(catalog.back_end_pin(model) for model in models),
+        "is_unpinned": bool(models)
+        and all(model and not catalog.back_end_pin(model) for model in models),
+        "blockers": [(topic, list(group)) for topic, group in groupby(failing, lambda f: f.topic)],
+        "broken": broken,
+        "is_shared": bool(broken & {"backend-isolation", "pin-conflict"}),
+        # A back end that breaks no rule but the sharing should stay as it is.
+        "back_end_is_sound": not any(
+            r.startswith("backend-") for r in broken - {"backend-isolation"}
+        ),
+        "roles": listing(role for switch in back_ends for role in switch.roles),
+        "cards": cards,
+        "node_models": listing(filter(None, (value_of(node.model) for node in nodes))),
+        "has_open_blocker": any(finding.severity == "blocker" for finding in open_),
+        "unverified": list(_unverified(assessment, open_, bool(nodes))),
+    }
+
+
+def _release(switch: Switch) -> str:
+    version = value_of(switch.version)
+    if version is None:
+        return "a release that is not known"
+    hand = ", second-hand" if switch.second_hand else ""
+    return f"{value_of(switch.product) or ''} {version}{hand}".strip()
+
+
+def _card(node: Node, catalog: Catalog) -> str:
+    """No command prints the back-end card, so it is inferred from the node and the speed."""
+    model, speed = value_of(node.model), value_of(node.back_end_gbe)
+    if not (model and speed):
+        return f"{model or 'a node of unknown model'}, whose back-end card is not known"
+    cards = catalog.back_end_cards.items()
+    fitting = [name for name, card in cards if model in card.nodes and speed in card.gbe]
+    if not fitting:
+        return f"{model} at {speed} GbE, for which Dell lists no back-end card"
+    ask = "; ask which" if len(fitting) > 1 else ""
+    return f"{model} at {speed} GbE, so the {listing(fitting, joint='or')} card (inferred{ask})"
+
+
+def _is_about_design(finding: Finding, catalog: Catalog) -> bool:
+    return catalog.rules[finding.rule].source == catalog.back_end.source
+
+
+def _unverified(assessment: Assessment, open_: list[Finding], has_nodes: bool) -> Iterator[str]:
+    summaries = list(dict.fromkeys(finding.summary for finding in open_))
+    yield from summaries[:_MOST_OPEN]
+    if len(summaries) > _MOST_OPEN:
+        yield f"{len(summaries) - _MOST_OPEN} more, which the site report lists."
+    if unread := [device.name for device in assessment.devices if device.status == "unread"]:
+        yield f"Not read at all: {listing(unread, _MOST_NAMED)}."
+    if has_nodes:
+        yield "The back-end card's model, which no command that we know prints."
+    if any(device.planned for device in assessment.site.devices) or assessment.turns is not None:
+        yield "The proposal's own figures: they are taken as typed."
+    yield "Whether either vendor has published anything later than the documents below."

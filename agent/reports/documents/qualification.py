@@ -1,0 +1,126 @@
+"""What the qualification plan says, for each kind of card in each kind of server."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from sitesweep.catalog.model import Adapter, Catalog, ServerModel, StackRow
+from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.phrases import listing
+from sitesweep.rules.assessment import Assessment, Finding
+from sitesweep.rules.cards import gpu_model
+from sitesweep.site.server import BLUEFIELD_3, Card, Mode, Server
+from sitesweep.site.value import Known, Value, value_of
+
+_CARD_TOPICS = ("BlueField", "DOCA", "platform")
+
+
+@dataclass(frozen=True)
+class Subject:
+    card: str
+    server: str
+    family: str
+    adapter: Adapter | None
+    chassis: ServerModel | None
+    unconfirmed: str | None
+    """What we could not confirm about this card in this server."""
+    known: dict[str, str | None]
+    """What the evidence or the proposal gives for each axis; None is a question."""
+    modes: list[str]
+    """Those to test: the ones in use; else the one that it ships in; else both."""
+    rows: list[tuple[StackRow, dict[str, str]]]
+    """The chosen stack row and the one before, with their pins for this card."""
+    findings: list[Finding]
+    plans_dse: bool
+
+    @property
+    def is_bluefield(self) -> bool:
+        return self.family == BLUEFIELD_3
+
+    @property
+    def needs_bfb(self) -> bool:
+        return Mode.DPU in self.modes
+
+
+def qualification_context(assessment: Assessment) -> dict[str, Any]:
+    catalog = assessment.catalog
+    fitted = [(server, card) for server in assessment.site.servers for card in server.cards]
+    fitted = (
+        [pair for pair in fitted if pair[1].planned and assessment.turns is not None]
+        or [pair for pair in fitted if pair[1].family == BLUEFIELD_3]
+        or fitted
+    )
+    if not fitted:
+        raise InputError("--as qualification is about a card in a server, and there is none here")
+    alike: dict[tuple[str, str], list[tuple[Server, Card]]] = {}
+    for server, card in fitted:
+        model = value_of(server.model) or "server of unknown model"
+        name = value_of(card.sku) or card.family or "card of unknown family"
+        alike.setdefault((name, catalog.server_in(model) or model), []).append((server, card))
+    return {"subjects": [_subject(*key, pairs, assessment) for key, pairs in alike.items()]}
+
+
+def _subject(
+    name: str, model: str, pairs: list[tuple[Server, Card]], assessment: Assessment
+) -> Subject:
+    catalog = assessment.catalog
+    servers, cards = [server for server, _ in pairs], [card for _, card in pairs]
+    adapter, chassis = catalog.adapters.get(name), catalog.servers.get(model)
+    family, hosts = cards[0].family or "", {server.name for server in servers}
+    known = {
+        field: _all_known(getattr(card, field) for card in cards)
+        for field in ("sourcing", "role", "mode", "running", "bfb")
+    } | {
+        field: _all_known(getattr(server, field) for server in servers)
+        for field in ("doca", "doca_profile", "os", "bios", "idrac", "cpld")
+    }
+    return Subject(
+        card=name,
+        server=model,
+        family=family,
+        adapter=adapter,
+        chassis=chassis,
+        unconfirmed=chassis.not_confirmed.get(name) if chassis else None,
+        known=known,
+        modes=_modes(cards, adapter) if family.startswith("bluefield") else [],
+        rows=_rows(catalog, family, gpu_model(servers[0], catalog)),
+        findings=[
+            finding
+            for finding in assessment.findings
+            if finding.outcome == "fail"
+            and finding.topic in _CARD_TOPICS
+            and hosts & {*finding.devices}
+        ],
+        plans_dse=any(server.plans_dse for server in servers),
+    )
+
+
+def _all_known(values: Iterable[Value[Any]]) -> str | None:
+    values = list(values)
+    found = [value.value for value in values if isinstance(value, Known)]
+    if not found:
+        return None
+    return listing(found, most=4) + ("" if len(found) == len(values) else ", where known")
+
+
+def _modes(cards: list[Card], adapter: Adapter | None) -> list[str]:
+    in_use = [str(mode) for mode in Mode if any(value_of(card.mode) is mode for card in cards)]
+    return in_use or ([adapter.ships_in] if adapter and adapter.ships_in else list(map(str, Mode)))
+
+
+def _rows(catalog: Catalog, family: str, gpu: str | None) -> list[tuple[StackRow, dict[str, str]]]:
+    chosen = catalog.stack()
+    earlier = sorted(
+        (r for r in catalog.stacks.values() if r.date < chosen.date), key=lambda r: r.date
+    )
+    components = {"firmware": f"{family}-firmware", "bfb": "bfb", "doca": "doca-host"}
+    return [
+        (
+            row,
+            {
+                key: listing(row.pins(c, gpu), joint="or") or "not pinned"
+                for key, c in components.items()
+            },
+        )
+        for row in (chosen, *earlier[-1:])
+    ]

@@ -1,0 +1,72 @@
+"""Each way to install, in a new environment outside the checkout. They need the package index."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.support.cli import environment
+from tests.support.needs import ROOT, missing, program, root
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("SITESWEEP_REQUIRE_TESTBED"),
+    reason="downloads packages; runs in CI, or with SITESWEEP_REQUIRE_TESTBED=1",
+)
+
+
+def run(*command, cwd):
+    env = {k: v for k, v in environment().items() if k not in ("VIRTUAL_ENV", "PYTHONPATH")}
+    result = subprocess.run([*map(str, command)], cwd=cwd, env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def uv():
+    return os.environ.get("UV") or program("uv")
+
+
+@pytest.fixture
+def clone(tmp_path):
+    run(program("git"), "clone", "--quiet", ROOT, "clone", cwd=tmp_path)
+    return tmp_path / "clone"
+
+
+def installs_and_rehearses(uv, requirement, folder):
+    run(uv, "venv", "--quiet", "--python", sys.executable, "env", cwd=folder)
+    run(uv, "pip", "install", "--quiet", "--python", "env", requirement, cwd=folder)
+    shutil.rmtree(folder / "clone")
+    assert "report.html" in run(folder / "env" / "bin" / "sitesweep", "rehearse", cwd=folder)
+
+
+def test_a_wheel(uv, clone, tmp_path):
+    run(uv, "build", "--quiet", "--wheel", "-o", "dist", clone, cwd=tmp_path)
+    [wheel] = tmp_path.glob("dist/*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"sitesweep"}
+    assert "sitesweep/py.typed" in names
+    installs_and_rehearses(uv, wheel, tmp_path)
+
+
+def test_a_git_url(uv, clone, tmp_path):
+    installs_and_rehearses(uv, f"git+{clone.as_uri()}", tmp_path)
+
+
+def test_the_kit_with_loopback_only(uv, clone, tmp_path):
+    root()
+    if sys.platform != "linux":
+        missing("needs a Linux network namespace")
+    python = "{}.{}".format(*sys.version_info)
+    target = ("--system", f"linux-{platform.machine()}", "--python", python)
+    run(sys.executable, clone / "kit" / "build.py", tmp_path, "--uv", uv, *target, cwd=tmp_path)
+    shutil.unpack_archive(tmp_path / "sitesweep-kit.zip", tmp_path)
+    kit = tmp_path / "sitesweep-kit"
+    run("sha256sum", "--check", "--quiet", "SHA256SUMS", cwd=kit)
+    assert "asyncssh" in (kit / "LICENCES.txt").read_text()
+    steps = '"$0" link set lo up && "$1" sitesweep-kit/install.py env && env/bin/sitesweep rehearse'
+    closed_room = (program("unshare"), "--net", "sh", "-c", steps, program("ip"), sys.executable)
+    assert "report.html" in run(*closed_room, cwd=tmp_path)

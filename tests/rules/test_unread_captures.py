@@ -1,0 +1,74 @@
+"""Reading less can only make us less sure."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sitesweep.collectors.readings import Readings
+from sitesweep.evidence.bundle import open_bundle
+from sitesweep.parsers.fact import Problem, Trouble
+from sitesweep.rules.judge import Standard
+from tests.support.lab import rehearsed
+
+SCENARIOS = [
+    "ai-factory",
+    "case-a",
+    "case-b",
+    "case-c",
+    "case-d",
+    "bluefield-lab",
+    "kubernetes-escalation",
+    "no-storage-login",
+]
+LOST = {"facts": (), "problems": (Problem("timed out", Trouble.NOT_CAPTURED),), "file": None}
+
+
+@cache
+def swept(scenario):
+    with open_bundle(rehearsed(scenario)) as bundle:
+        visits = bundle.visits()
+    # With its service tag unread, an iDRAC stands alone. It is still the same server.
+    devices = Standard.load().assess_visits(visits).devices
+    box = {device.name: device.part_of or device.name for device in devices}
+
+    def verdicts(visits):
+        findings = Standard.load().assess_visits(visits).findings
+        found = {(f.rule, f.outcome, box[device]) for f in findings for device in f.devices}
+        return {(r, o, d) for r, o, d in found if o != "pass" or (r, "unknown", d) not in found}
+
+    return visits, verdicts(visits), verdicts
+
+
+def without(visits, is_lost):
+    return [
+        replace(
+            v, readings=Readings(replace(r, **LOST) if is_lost(v, r) else r for r in v.readings)
+        )
+        for v in visits
+    ]
+
+
+def assert_only_less_sure(before, after):
+    assert {verdict for verdict in after - before if verdict[1] != "unknown"} == set()
+    for rule, outcome, device in before - after:
+        assert outcome != "fail" or (rule, "unknown", device) in after, (rule, device)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+@settings(max_examples=40)
+@given(random=st.randoms(use_true_random=True), share=st.sampled_from([0.02, 0.1, 0.3, 0.7]))
+def test_any_captures_unread(scenario, random, share):
+    visits, before, verdicts = swept(scenario)
+    assert_only_less_sure(before, verdicts(without(visits, lambda *_: random.random() < share)))
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_any_device_or_any_command_unread(scenario):
+    visits, before, verdicts = swept(scenario)
+    lost = [*visits, *dict.fromkeys(r.command for visit in visits for r in visit.readings)]
+    for one in lost:
+        after = verdicts(without(visits, lambda v, r, one=one: one is v or one is r.command))
+        assert_only_less_sure(before, after)
