@@ -31,3 +31,6 @@ class Citing:
 
     def finding(self, finding: Finding) -> str:
         return f"{finding.voice}, {self.mark(self._catalog.rules[finding.rule], finding.source)}"
+
+    def findings(self, findings: list[Finding]) -> str:
+        return "; ".join(dict.fromkeys(map(self.finding, findings)))

@@ -53,7 +53,7 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
         "is_pinned": any(catalog.back_end_pin(model) for model in models),
         "is_unpinned": bool(models)
         and all(model and not catalog.back_end_pin(model) for model in models),
-        "blockers": [(topic, list(group)) for topic, group in groupby(failing, lambda f: f.topic)],
+        "blockers": [list(like) for _, like in groupby(failing, _heading)],
         "broken": broken,
         "is_shared": bool(broken & {"backend-isolation", "pin-conflict"}),
         # A back end that breaks no rule but the sharing should stay as it is.
@@ -66,6 +66,10 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
         "has_open_blocker": any(finding.severity == "blocker" for finding in open_),
         "unverified": list(_unverified(assessment, open_, bool(nodes))),
     }
+
+
+def _heading(finding: Finding) -> tuple[str | None, ...]:
+    return finding.topic, finding.verdict, finding.source
 
 
 def _release(switch: Switch) -> str:
