@@ -14,6 +14,7 @@ from sitesweep.inventory.table import tidy
 
 _SECTION = re.compile(r"\[([\w.-]+)(?::(\w+))?\]\s*(?:[#;].*)?")
 _HOST_WITH_VARIABLE = re.compile(r"[^\s,;#]+[ \t]+(?:ansible|sitesweep)_\w+=")
+_UP_TO_A_COMMENT = re.compile(r"""^(?:"[^"]*"|'[^']*'|\S|\s(?![#;]))++""")
 _PARTS = ("hosts", "vars", "children")
 _LONGEST_LINE = 10_000
 
@@ -69,7 +70,7 @@ def _ini_line(groups: Groups, group: str, part: str, line: str, place: str) -> N
     if part == "children":
         groups.parents[line.split()[0]].add(group)
     elif part == "vars":
-        groups.variables[group] |= _assigned([re.sub(r"\s[#;][^\"']*$", "", line)], place)
+        groups.variables[group] |= _assigned(_UP_TO_A_COMMENT.findall(line)[:1], place)
     elif part == "hosts":
         pattern, *assignments = shlex.split(line, comments=True)
         groups.add_hosts(pattern, group, _assigned(assignments, place), place)

@@ -8,7 +8,7 @@ from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.addresses import Address, address
 from sitesweep.inventory.cells import value_of
 from sitesweep.inventory.endpoint import Endpoint
-from sitesweep.inventory.entry import MOST_DEVICES, Entry, Remarks
+from sitesweep.inventory.entry import MOST_COMPLAINTS, MOST_DEVICES, Entry, Remarks
 from sitesweep.inventory.ranges import expand
 
 
@@ -19,6 +19,8 @@ def endpoints_of(entries: Iterable[Entry], remarks: Remarks) -> list[Endpoint]:
         found = _endpoints(entry, remarks)
         endpoints += found
         places += [entry.place] * len(found)
+        if len(remarks.complaints) > MOST_COMPLAINTS:
+            break
         if len(endpoints) > MOST_DEVICES:
             raise InputError(f"{entry.place}: past the limit of {MOST_DEVICES:,} devices")
     endpoints = _named(endpoints)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 MOST_DEVICES = 10_000
+MOST_COMPLAINTS = 500
 
 
 @dataclass(frozen=True, slots=True)

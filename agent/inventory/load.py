@@ -13,10 +13,8 @@ from sitesweep.inventory import ansible_files
 from sitesweep.inventory.checking import endpoints_of
 from sitesweep.inventory.delimited import delimited_entries
 from sitesweep.inventory.endpoint import Endpoint
-from sitesweep.inventory.entry import Entry, Remarks
+from sitesweep.inventory.entry import MOST_COMPLAINTS, Entry, Remarks
 from sitesweep.inventory.listing import listed_entries
-
-MOST_COMPLAINTS = 200
 
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
@@ -41,8 +39,8 @@ def load_inventory(path: Path, tell: Callable[[str], None] = _to_stderr) -> list
     for note in remarks.notes:
         tell(note)
     complaints = list(dict.fromkeys(remarks.complaints))
-    if (more := len(complaints) - MOST_COMPLAINTS) > 0:
-        complaints[MOST_COMPLAINTS:] = [f"{path}: and {more:,} more"]
+    if len(remarks.complaints) > MOST_COMPLAINTS:
+        complaints[MOST_COMPLAINTS:] = [f"{path}: there may be more; mend these first"]
     if complaints or not endpoints:
         raise InputError(*complaints or [f"{path}: lists no devices"])
     return endpoints

@@ -75,6 +75,8 @@ def table_entries(rows: Sequence[Row], place: str, remarks: Remarks) -> Iterator
         remarks.notes.append(f"{place}: columns not used: {', '.join(header.ignored)[:200]}")
     for row in rows[1:]:
         where = f"{place}, row {row.number}"
+        if row.is_comment and row.cells[0][1:2].strip() and any(row.cells[1:]):
+            remarks.notes.append(f"{where}: passed over, since it starts with #")
         if row.is_comment or row.cells == headings:
             continue
         if any(row.cells[len(headings) :]):

@@ -253,6 +253,12 @@ def test_a_refusal_names_the_file_the_place_and_the_cause(refusal, text, complai
     assert "devices" in line.partition(": ")[0]
 
 
+def test_a_row_that_may_be_a_name_or_a_comment_is_pointed_out(load, capsys):
+    assert len(load("name,host,platform,notes\n#b,b,,\n# c,,auto,no address\n,a,auto,x\n")) == 1
+    (note,) = capsys.readouterr().err.splitlines()[1:]
+    assert "row 2: passed over" in note
+
+
 def test_all_errors_come_at_once(refusal):
     lines = refusal("host,platform,port\na,linx,0\nb,linux,22\nc d,eos,22\n").splitlines()
     assert [line.split(", ")[1][:5] for line in lines] == ["row 2", "row 2", "row 4"]

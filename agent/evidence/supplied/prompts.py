@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from sitesweep.collectors.platforms import NAMES, identify
+from sitesweep.evidence.supplied.editing import as_entered
 from sitesweep.parsers.text import clean
 
 _LONGEST_LINE = 2000
@@ -14,7 +15,7 @@ _UNIX = re.compile(
 _RACADM = re.compile(r"racadm ?>>|/admin1[\w/]{0,80}->")
 _CLI = re.compile(rf"(?=[A-Za-z]){_HOST}(?:\([\w./: -]{{1,60}}\)|:[~/]\S{{0,80}} ?)?[#>%$]")
 _ANY = re.compile(r"[^$#%>]{0,80}?[$#%>\u276f\u279c](?= )")
-_TRAILER = re.compile(r"(?: ?2>&1| ?\| ?(?:no-more|more|less|cat))+$")
+_TRAILER = re.compile(r"(?: ?2>&1| ?\| ?(?:no-more|more|less|cat)){1,3}$")
 _TIME_STAMP = re.compile(r"\[[\d :./T-]{8,30}\] ?")
 _RACADM_LOGIN = re.compile(r""" (?:-[rup] ?(?:'[^']*'|"[^"]*"|\S+)|--nocertwarn)""")
 SSH = re.compile(
@@ -41,8 +42,9 @@ def is_known(line: str) -> bool:
 def prompt_in(raw: bytes) -> Prompt | None:
     if len(raw) > _LONGEST_LINE or not re.search(rb"[$#%>]|\xe2[\x9d\x9e]", raw):
         return None
-    # Where a long command wraps, the shell sends a space and a return.
-    prompt = _prompt(clean(raw)) or _prompt(clean(re.sub(rb"(?<=\S) \r(?=\S)", b"", raw)))
+    # `clean` finds a prompt after a pager's mark, or one that later drawing covered.
+    found = filter(None, map(_prompt, (*as_entered(raw), clean(raw))))
+    prompt = next(found, None)
     return prompt and _at_its_device(prompt)
 
 

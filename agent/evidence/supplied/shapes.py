@@ -1,15 +1,20 @@
 """Recognise one command's bare output by trying every parser on it."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from sitesweep.collectors.capture import Capture
 from sitesweep.collectors.command import Checked, Command
-from sitesweep.collectors.cumulus import NETQ_PACKAGE
+from sitesweep.collectors.cumulus import HARDWARE, NETQ_PACKAGE, OLD_HARDWARE
 from sitesweep.collectors.detect import conclude
+from sitesweep.collectors.idrac import LCLOG
+from sitesweep.collectors.linux_host.gpus import NVIDIA_SMI
 from sitesweep.collectors.linux_host.software import DPKG, RPM, SOME_PACKAGES
 from sitesweep.collectors.linux_host.system import DMESG
 from sitesweep.collectors.platforms import NAMES, identify, platform_named
@@ -18,17 +23,21 @@ from sitesweep.inventory.words import squeezed
 from sitesweep.parsers.fact import Fact, NoneFound, Parser
 from sitesweep.parsers.output import parse_output
 
-LARGEST_BARE = 8 << 20
+_SAMPLE_LINES = 600
+_SAMPLE_BYTES = 100_000
+_SAMPLE_ITEMS = 8
 _CURE = "put the command on the file's first line, like `$ {}`"
 _SHAPELESS = (b"word\n", b"1\n", b"1.2.3\n", b"Some words of a letter.\n")
 # These parsers find something in much other text.
 _TELLTALES = {
     SOME_PACKAGES: rb"^ {0,20}[ih]i +\S|\.(?:x86_64|aarch64|noarch)\r?$",
     NETQ_PACKAGE: rb"^ {0,20}[ih]i +netq-agent",
+    NVIDIA_SMI: rb"\bname, ",
+    **dict.fromkeys((HARDWARE, OLD_HARDWARE), rb"operational|\"(?:model|system-type)\""),
     DMESG: rb"^ {0,20}\[[^\]\n]{1,40}\] ",
 }
-# Bare output may be anyone's choice of packages, so it cannot show that one is missing.
-_PROVE_ABSENCE = (DPKG, RPM)
+# What these do not list counts as absent, and other queries print the same shape.
+_PROVE_ABSENCE = (DPKG, RPM, LCLOG)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +51,7 @@ class Shape:
 
 def recognise(output: bytes, path: Path, platform: str | None) -> tuple[str, str]:
     """The platform and the command line. Raises InputError unless one fits best."""
-    shapes = list(_shapes(output, path, platform)) if len(output) <= LARGEST_BARE else []
+    shapes = list(_shapes(_sample(output), path, platform))
     if not shapes:
         raise InputError(
             f"{path}: no prompt with a known command, and no {platform or 'known'} command prints "
@@ -63,6 +72,21 @@ def recognise(output: bytes, path: Path, platform: str | None) -> tuple[str, str
             f"{path}: looks like {lines}, but the output does not show the whole command; {cure}"
         )
     return first.platform, first.line
+
+
+def _sample(output: bytes) -> bytes:
+    """Enough to show the shape, since every parser is tried on it. JSON stays well formed."""
+    if len(output) > _SAMPLE_BYTES or output.count(b"\n") > _SAMPLE_LINES:
+        with suppress(ValueError, RecursionError):
+            return json.dumps(_thinned(json.loads(output))).encode()[: 10 * _SAMPLE_BYTES] + b"\n"
+    lines = output.lstrip(b"\r\n")[:_SAMPLE_BYTES].split(b"\n")
+    return b"\n".join(lines[:_SAMPLE_LINES]) + b"\n"
+
+
+def _thinned(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _thinned(item) for key, item in islice(value.items(), 8 * _SAMPLE_ITEMS)}
+    return list(map(_thinned, value[:_SAMPLE_ITEMS])) if isinstance(value, list) else value
 
 
 def _shapes(output: bytes, path: Path, only: str | None) -> Iterator[Shape]:

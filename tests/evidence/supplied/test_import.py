@@ -122,6 +122,24 @@ def test_a_unix_prompt_names_its_device(take, prompt):
     assert (capture.stdout.decode(), capture.origin) == (FIRMWARE, Origin.SUPPLIED)
 
 
+@pytest.mark.parametrize(
+    "echo",
+    [
+        "mlxfwmanagr\b\x1b[Ker --qury\b\bery\b\b",
+        "m\bmlxfwmanagr\b \ber --qury\b\bery\b\b\x1b[?2004l\r",
+        "cat /etc/os-release\r" + "\x1b[C" * 13 + "mlxfwmanager --query",
+        "cat /etc/os-release\x1b[19Dmlxfwmanager --query",
+        "mlxmanager --query\x1b[15D\x1b[2@fw",
+        "sudo mlxfwmanager --query\x1b[25D\x1b[5P",
+        "sudo timeout 180 /usr/bin/mlxfwm \r\x1b[Ka\ranager --query",
+        "sudo timeout 180 /usr/bin/mlxfwm \ranager --query",
+    ],
+)
+def test_a_line_that_bash_or_zsh_redrew_is_read_as_it_was_entered(take, echo):
+    log = f"fae@gpu01:~$ hostname\r\ngpu01\r\nfae@gpu01:~$ {echo}\r\n{FIRMWARE}"
+    assert lines(take(log)) == {("gpu01", "linux"): ["hostname", "mlxfwmanager --query"]}
+
+
 @pytest.mark.parametrize("caption", ["$ isi status", "# isi status", "isi status", "`isi status`:"])
 def test_a_caption_is_enough(take, caption):
     (capture,) = take(f"Here you are.\n{caption}\n{STATUS}-- \nSam\n")["sent", "onefs"]
@@ -188,6 +206,8 @@ def test_a_transcript_that_is_cut_short_says_so(take):
         (FIRMWARE, "linux", "mlxfwmanager --query"),
         (SYSINFO, "idrac", "racadm getsysinfo"),
         (NODES, "kubernetes", "kubectl get nodes -o json"),
+        (FIRMWARE * 9, "linux", "mlxfwmanager --query"),
+        (NODES + "\n" * 1000, "kubernetes", "kubectl get nodes -o json"),
         # Not the sweep's own query, whose silence about a package shows that it is absent.
         ("ii  doca-host  3.5.0-082000  amd64  DOCA\n", "linux", "dpkg -l doca-host"),
     ],
@@ -226,6 +246,8 @@ def test_output_that_fits_several_platforms_needs_platform(take):
     [
         ("", "no prompt with a known command"),
         ("Dear team,\nmlx5_core 1.2.3 looks fine to me.\n", "no prompt with a known command"),
+        ("name,host\nleaf01,192.0.2.1\n", "no prompt with a known command"),
+        ("vendor_id : GenuineIntel\nmodel     : 143\n", "no prompt with a known command"),
         ("fae@gpu01:~$ top\nload 1\n", "holds no command that sitesweep reads"),
         (b"PK\x03\x04", "is not text"),
         ("### sitesweep transcript 9\n", "newer sitesweep"),

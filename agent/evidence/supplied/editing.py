@@ -1,0 +1,45 @@
+"""A command line as it stood at Enter, after the shell's own redrawing of each edit."""
+
+import re
+
+_STEP = re.compile(
+    r"\x1b\[(\d{0,3})([CDGKP@])"
+    r"|\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()]?.)"
+    r"|(.)",
+    re.DOTALL,
+)
+# At the right margin a shell sends a space and a return, or repeats a letter after a return.
+_WRAP = re.compile(r"(?<=[^\r]{40}) \r(?:\x1b\[K)?(?:(.)\r(?=\1))?(?=\S)")
+_WIDEST = 4000
+
+
+def as_entered(raw: bytes) -> list[str]:
+    """What a terminal showed; then the same, taking it that the line wrapped."""
+    text = raw.decode(errors="replace").rstrip("\r\n")
+    return [_shown(form) for form in dict.fromkeys((text, _WRAP.sub("", text)))]
+
+
+def _shown(text: str) -> str:
+    if text.isprintable():
+        return text
+    cells: list[str] = []
+    at = 0
+    for digits, verb, character in _STEP.findall(text):
+        count = int(digits or 1)
+        cells += " " * (at - len(cells))
+        if character == "\r":
+            at = 0
+        elif character == "\b" or verb == "D":
+            at = max(at - count, 0)
+        elif verb in ("C", "G"):
+            at = min(at + count if verb == "C" else max(count - 1, 0), _WIDEST)
+        elif verb == "K":
+            del cells[at if digits in ("", "0") else 0 :]
+        elif verb == "P":
+            del cells[at : at + count]
+        elif verb == "@":
+            cells[at:at] = " " * count
+        elif character.isspace() or (character and character.isprintable()):
+            cells[at : at + 1] = " " if character.isspace() else character
+            at += 1
+    return "".join(cells[:_WIDEST])
