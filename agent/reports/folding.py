@@ -74,8 +74,8 @@ class FindingGroup:
 
     @property
     def cases(self) -> list["FindingGroup"]:
-        """Findings that differ only in their device or card."""
-        return self._by(lambda finding: shape(finding.summary, finding.devices))
+        """Findings that differ only in their devices. An address may be the point of one."""
+        return self._by(lambda finding: _nameless(finding.summary, finding.devices))
 
     @property
     def remedies(self) -> list["FindingGroup"]:
@@ -110,7 +110,10 @@ def fold_findings(findings: Iterable[Finding]) -> list[FindingGroup]:
 
 def shape(text: str | None, devices: Sequence[str]) -> str:
     """A sentence without the names and addresses that vary among like ones."""
-    text = _PCI_OR_IP.sub("\0", text or "")
+    return _nameless(_PCI_OR_IP.sub("\0", text or ""), devices)
+
+
+def _nameless(text: str, devices: Sequence[str]) -> str:
     names = set(devices)
     if len(names) == 1 and devices[0] not in text:
         return text

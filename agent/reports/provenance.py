@@ -8,6 +8,7 @@ from sitesweep.reports.wording import month_name
 from sitesweep.rules.assessment import Assessment
 
 VENDORS_WORD = "Only a vendor can call a site supported."
+_OURS = "ours"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +26,12 @@ class Citation:
 
     @property
     def hand(self) -> str:
-        if self.id == "ours":
+        if self.id == _OURS:
             return "no vendor's document"
         return "seen in the document" if self.seen else "second-hand"
 
     def __str__(self) -> str:
-        return f"{self.document}; {self.hand}"
+        return self.document if self.id == _OURS else f"{self.document}; {self.hand}"
 
 
 def cite(catalog: Catalog, fact: Sourced, source: str | None = None) -> Citation:

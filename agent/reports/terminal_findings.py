@@ -47,7 +47,7 @@ def _print_unknown(screen: Screen, digest: Digest, alike: list[FindingGroup]) ->
     if len(alike) <= _MOST_CASES:
         for group in alike:
             _print_cases(screen, group)
-    _print_remedies(screen, digest, alike[0], "To settle: ")
+    _print_remedies(screen, digest, alike[0], "To settle")
 
 
 def _print_failure(screen: Screen, digest: Digest, group: FindingGroup) -> None:
@@ -69,7 +69,7 @@ def _print_failure(screen: Screen, digest: Digest, group: FindingGroup) -> None:
     if finding.accepted:
         screen.say(accepted_by(finding.accepted), indent=_INDENT)
         return
-    _print_remedies(screen, digest, group, "Do: ")
+    _print_remedies(screen, digest, group, "Do")
     for alike in group.owners if finding.rule != STACK_DRIFT else ():
         screen.say(("-> ", "dim"), alike.first.owner, indent=_INDENT, hang=3)
 
@@ -85,11 +85,13 @@ def _print_cases(screen: Screen, group: FindingGroup) -> None:
 
 
 def _print_remedies(screen: Screen, digest: Digest, group: FindingGroup, label: str) -> None:
-    for alike in group.remedies[:_MOST_CASES]:
+    remedies = group.remedies
+    for alike in remedies:
+        whose = f" ({some(alike.devices)})" if remedies[1:] else ""
         remedy = alike.first.remedy or ""
         step, why = split_why(remedy)
         told = why and any(cause.reason.endswith(why) for cause in digest.unread)
-        screen.explain(label, step if told else remedy, indent=_INDENT)
+        screen.explain(f"{label}{whose}: ", step if told else remedy, indent=_INDENT)
 
 
 def _weight(group: FindingGroup) -> str:

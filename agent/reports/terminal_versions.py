@@ -15,7 +15,7 @@ _STYLES = dict.fromkeys(GAPS, "bold red") | {
 }
 _LONGEST_ALIGNED = (10, 24, 26, 30, 18)
 _NOTE_INDENT = 2
-_MOST_REASONS = 2
+_MOST_REASONS = 6
 _MOST_CAUSES = 20
 
 

@@ -47,6 +47,8 @@ def _about(assessment: Assessment, heading: Heading) -> list[Line]:
         ),
         *(("Basis", sentence) for sentence in basis(assessment)),
     ]
+    if assessment.stack.quote:
+        said.append(("The row's document", f'"{assessment.stack.quote}"'))
     return [list(pair) for pair in said]
 
 

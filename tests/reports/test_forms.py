@@ -1,18 +1,26 @@
 import csv
 import json
+import re
 import shutil
 
 import pytest
 
 from sitesweep.inputs.errors import InputError
+from sitesweep.lab.scenarios import scenario_transcripts
 from sitesweep.reports.forms import emit
 from sitesweep.reports.heading import Heading
-from tests.support.assessed import Assessed
+from tests.support.assessed import Assessed, assessed
 from tests.support.cli import sitesweep
+from tests.support.lab import scenario_device
 
 OVERLAY = """
 rules:
   backend-isolation: {quote: A sentence that a user pasted.}
+"""
+DECISION = """
+decisions:
+  - {rule: stack-drift, devices: leaf02, component: switch-nos, version: 5.13.1, pin: 5.18.1,
+     role: ai-fabric, accepted_by: the network team, date: 2026-10-01}
 """
 
 
@@ -59,6 +67,23 @@ def test_every_form_states_its_basis_and_a_pasted_quote(case_a, tmp_path, form):
     ):
         assert phrase in text
     assert str(tmp_path) not in text
+
+
+@pytest.mark.parametrize("form", ["table", "html", "markdown"])
+def test_an_accepted_finding_stays_with_its_decision(factory, tmp_path, form):
+    (decisions := tmp_path / "decisions.yaml").write_text(DECISION)
+    text = factory.judged_by(decisions=decisions).written(tmp_path / "out", form).read_text("utf-8")
+    assert "Accepted by the network team on 2026-10-01; pin left: 5.18.1" in text
+    assert "1 host is off a pinned version" in text
+
+
+def test_a_back_end_switch_never_shares_the_advice_to_upgrade(tmp_path):
+    devices = [*scenario_transcripts("case-b"), scenario_device("leaf02")]
+    site = assessed(devices, tmp_path / "site")
+    for form in ("table", "html", "markdown"):
+        text = site.written(tmp_path / form, form).read_text("utf-8")
+        assert re.search(r"backend01 and backend02\W+Do not change it", text)
+        assert re.search(r"leaf02\W+Bring it", text)
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])

@@ -97,7 +97,7 @@ def test_offending_links_are_marked_in_words(browser, case_a, page):
     assert page.locator("svg .offending").count() == 0
     with opened(browser, case_a.folder / "report.html") as shared:
         marked = shared.locator("svg .label.offending text").all_text_contents()
-        assert sorted(marked) == ["✕ AI fabric 32 x 400G", "✕ front end 4 x 100G"]
+        assert sorted(marked) == ["✕ AI fabric: 32 x 400G", "✕ front end: 4 x 100G"]
         assert "4 hosts" in shared.locator("svg .name").all_text_contents()
 
 

@@ -136,7 +136,8 @@ def _edge_label(edge: Edge) -> str:
     amount = " x ".join(filter(None, (number, speed(rate) if rate else None)))
     if number and not rate:
         amount = counted(len(edge.links), "link")
-    return " ".join(filter(None, ("✕" if edge.rules else "", what, amount))) or "link"
+    label = ": ".join(filter(None, (what, amount))) or "link"
+    return f"✕ {label}" if edge.rules else label
 
 
 def _covers(spot: Point, width: int, other: DrawnEdge) -> bool:
