@@ -38,6 +38,7 @@ def command(
 
     standard = Standard.load(stack, overlays, decisions)
     lab = Lab(devices_of(source))
+    standard.decisions.require_devices(lab.devices)
     folder = new_folder(output, "rehearsal")
     print_assessment(rehearse(lab, folder, standard, show_progress=True))
     click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {zip_beside(folder)}")

@@ -36,20 +36,15 @@ async def _serve(lab: Lab, folder: Path, say: Callable[[str], None]) -> None:
 
 
 def sweep_command(lab: Lab, inventory: Path, known_hosts: Path) -> str:
-    names = sorted({variable(endpoint.credential) for endpoint in lab.endpoints})
     if os.name == "nt":
-        setting = "".join(f"$env:{name}='{lab.password}'; " for name in names)
+        setting = "".join(f"$env:{name}='{lab.password}'; " for name in lab.variables)
         quote = _powershell_quote
     else:
-        setting = "".join(f"{name}={lab.password} " for name in names)
+        setting = "".join(f"{name}={lab.password} " for name in lab.variables)
         quote = shlex.quote
     paths = [quote(str(path.resolve())) for path in (inventory, known_hosts)]
     include = f" --include {','.join(sorted(lab.opt_ins))}" if lab.opt_ins else ""
     return f"{setting}sitesweep sweep {paths[0]} --known-hosts {paths[1]}{include}"
-
-
-def variable(credential: str | None) -> str:
-    return f"SITESWEEP_PASSWORD_{credential.upper()}" if credential else "SITESWEEP_PASSWORD"
 
 
 def _powershell_quote(s: str) -> str:

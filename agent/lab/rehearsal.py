@@ -24,5 +24,9 @@ def rehearse(lab: Lab, folder: Path, standard: Standard, show_progress: bool = F
 async def _sweep(lab: Lab, folder: Path, catalog_version: str, show_progress: bool) -> list[Visit]:
     with TemporaryDirectory(prefix="sitesweep-lab-") as scratch:
         async with lab:
-            options = replace(lab.sweep_options(Path(scratch)), show_progress=show_progress)
+            options = replace(
+                lab.sweep_options(Path(scratch)),
+                environment=lab.variables,
+                show_progress=show_progress,
+            )
             return await collect(lab.endpoints, folder, options, catalog_version)

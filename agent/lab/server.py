@@ -22,6 +22,7 @@ from sitesweep.lab.device import BASTION, LOOPBACK, LabDevice, device_from
 from sitesweep.lab.login import Doorway, Grounds
 from sitesweep.lab.manner import Fault
 from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.passwords import LOGIN, SUDO, variable_for
 
 _COLUMNS = ("name", "host", "port", "user", "platform", "role")
 _OPTIONAL_COLUMNS = ("credential", "jump", "transport", "owner", "sold_by", "access")
@@ -80,6 +81,15 @@ class Lab:
         known = filter(None, (identify(platform, line) for platform, line in lines))
         return frozenset(filter(None, (each.command.opt_in for each in known)))
 
+    @property
+    def variables(self) -> dict[str, str]:
+        """The environment with which a sweep gets in, and past sudo."""
+        devices = self.devices.values()
+        names = {variable_for(LOGIN, device.endpoint.credential) for device in devices}
+        if any(device.manner.sudo == "password" for device in devices):
+            names.add(SUDO)
+        return dict.fromkeys(sorted(names), self.password)
+
     def write_inventory(self, folder: Path) -> Path:
         rows = [e.model_dump() | {"role": "+".join(e.roles)} for e in self.endpoints]
         usual = Endpoint(name="", host="").model_dump()
@@ -101,7 +111,7 @@ class Lab:
         return path
 
     def sweep_options(self, folder: Path) -> SweepOptions:
-        """Options that use nothing of the user's: no ~/.ssh, agent or password."""
+        """Options that log in to the lab without the user's ~/.ssh or agent."""
         credentials = {device.endpoint.credential or "" for device in self.devices.values()}
         return SweepOptions(
             known_hosts=self.write_known_hosts(folder / "known_hosts"),

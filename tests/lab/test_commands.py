@@ -1,5 +1,6 @@
 """`sitesweep rehearse` and `sitesweep lab`, as a user runs them."""
 
+import json
 import shlex
 import signal
 import subprocess
@@ -38,6 +39,14 @@ def test_a_folder_of_transcripts_is_judged_against_the_row_asked_for(tmp_path):
     result = invoke("rehearse", tmp_path, "-o", tmp_path / "out", "--stack", "spectrum-x-2.1.2")
     assert result.exit_code == 0
     assert "5.16.1" in result.stdout
+
+
+def test_a_rehearsal_has_its_own_passwords_for_credentials_and_sudo(tmp_path):
+    host = scenario_device("gpu01", sudo="password", credential="gpu-hosts")
+    (tmp_path / "gpu01.txt").write_bytes(write_transcript(host))
+    assert invoke("rehearse", tmp_path, "-o", tmp_path / "out").exit_code == 0
+    report = json.loads((tmp_path / "out" / "report.json").read_text("utf-8"))
+    assert [device["status"] for device in report["devices"]] == ["read"]
 
 
 @pytest.mark.parametrize("command", ["rehearse", "lab"])
