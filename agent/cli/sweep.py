@@ -90,6 +90,7 @@ def command(
         raise click.UsageError("--resume needs -o DIR, the folder of the sweep to go on with")
     endpoints = load_inventory(inventory)
     standard = Standard.load(stack, overlays, decisions)
+    standard.decisions.require_devices(endpoint.name for endpoint in endpoints)
     options = SweepOptions(
         interactive=bool(sys.stdin and sys.stdin.isatty()),
         show_progress=True,

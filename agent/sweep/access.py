@@ -61,7 +61,8 @@ class Access:
         use_defaults = options.use_ssh_config and not options.identities
         self._default_keys = [folder / name for name in _DEFAULT_KEYS if use_defaults]
         self.terminal = Terminal(options.interactive)
-        self.credentials = Credentials(options.passwords, self.terminal)
+        self._environment = os.environ if options.environment is None else options.environment
+        self.credentials = Credentials(options.passwords, self._environment, self.terminal)
         self.known_hosts = KnownHosts(
             options.known_hosts or folder / "known_hosts", options.accept_new_host_keys
         )
@@ -81,10 +82,10 @@ class Access:
         if hops and self._options.use_agent:
             await self._keyring.open_agent()
         for path in self._options.identities:
-            self._keyring.load(path, required=True)
+            await self._keyring.load(path, required=True)
         for hop in hops:
             for path in hop.identities or self._default_keys:
-                self._keyring.load(path, required=False)
+                await self._keyring.load(path, required=False)
 
     async def close(self) -> None:
         self._keyring.close()
@@ -189,9 +190,9 @@ class Access:
         self._codes_declined = code is None
         return code
 
-    def _passphrase(self, path: Path) -> str | None:
-        given = os.environ.get("SITESWEEP_KEY_PASSPHRASE")
-        return given or self.terminal.secret_now(f"Passphrase for {path} (Enter to skip): ")
+    async def _passphrase(self, path: Path) -> str | None:
+        given = self._environment.get("SITESWEEP_KEY_PASSPHRASE")
+        return given or await self.terminal.secret(f"Passphrase for {path} (Enter to skip): ")
 
 
 def _was_lost(login: asyncio.Task[AsyncsshLink]) -> bool:

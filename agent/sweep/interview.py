@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.command import Request
 from sitesweep.collectors.platform import Platform
-from sitesweep.collectors.transports.faults import Fault
+from sitesweep.collectors.transports.faults import PASSWORD_EXPIRED, Fault
 from sitesweep.evidence.visit import Visit
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.sweep.sender import Sender
@@ -14,6 +14,8 @@ from sitesweep.sweep.shared import Shared
 
 _TROUBLES_IN_A_ROW = 3
 _MOST_DROPS = 4
+_EXPIRED = b"Password change required but no TTY available"
+"""OpenSSH lets such an account in, and then runs nothing."""
 
 
 class Interview:
@@ -98,6 +100,8 @@ class Interview:
     def _give_up_if_hopeless(self, capture: Capture) -> None:
         if not capture.sent:
             return
+        if capture.exit_status == 1 and _EXPIRED in capture.stderr:
+            raise Fault(PASSWORD_EXPIRED)
         self._troubles = 0 if capture.outcome is Outcome.RAN else self._troubles + 1
         if self._troubles >= _TROUBLES_IN_A_ROW or self._drops >= _MOST_DROPS:
             raise Fault(f"given up after several commands failed; the last: {capture.reason}")

@@ -15,7 +15,7 @@ class SweepOptions:
     """None is ~/.ssh/known_hosts."""
     accept_new_host_keys: bool = False
     connect_timeout: float = 20
-    """Seconds to reach a device and log in. Time spent waiting on us does not count."""
+    """Seconds for each step of a login. Time spent waiting on us does not count."""
     command_timeout: float | None = None
     """Seconds for any one command. None gives each Command its own limit."""
     concurrency: int = 256
@@ -28,6 +28,8 @@ class SweepOptions:
     """A plan in JSON. Nothing outside it is sent."""
     passwords: Mapping[str, str] = field(default_factory=dict, repr=False)
     """By credential name, "" for the unnamed one. Used before the environment."""
+    environment: Mapping[str, str] | None = field(default=None, repr=False)
+    """Where the SITESWEEP_ variables are looked up. None is the process's own."""
     use_ssh_config: bool = True
     """Read ~/.ssh/config and the default key files."""
     use_agent: bool = True

@@ -5,7 +5,6 @@ row suspend it: everywhere if it has never worked, else on that platform.
 """
 
 import asyncio
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -164,8 +163,10 @@ class Credential:
 
 
 class Credentials:
-    def __init__(self, given: Mapping[str, str], terminal: Terminal) -> None:
-        self._given, self._terminal = given, terminal
+    def __init__(
+        self, given: Mapping[str, str], environment: Mapping[str, str], terminal: Terminal
+    ) -> None:
+        self._given, self._environment, self._terminal = given, environment, terminal
         self._by_variable: dict[str, Credential] = {}
         self._secrets: list[str] = []
         self._on_secret: Callable[[str], None] = self._secrets.append
@@ -181,7 +182,7 @@ class Credentials:
 
     def sudo(self, name: str | None) -> Credential:
         """Never the login's password, unless the user gives it for this too."""
-        if SUDO in os.environ and _variable(SUDO, name) not in os.environ:
+        if SUDO in self._environment and variable_for(SUDO, name) not in self._environment:
             name = None
         return self._credential(SUDO, name, "sudo password")
 
@@ -193,15 +194,15 @@ class Credentials:
     def _credential(
         self, prefix: str, name: str | None, what: str, given: str | None = None
     ) -> Credential:
-        variable = _variable(prefix, name)
+        variable = variable_for(prefix, name)
         if variable not in self._by_variable:
             title = f"the {what} '{name}'" if name else f"the {what}"
             credential = Credential(variable, title, self._terminal, lambda s: self._on_secret(s))
-            if text := given or os.environ.get(variable):
+            if text := given or self._environment.get(variable):
                 credential.give(text)
             self._by_variable[variable] = credential
         return self._by_variable[variable]
 
 
-def _variable(prefix: str, name: str | None) -> str:
+def variable_for(prefix: str, name: str | None) -> str:
     return f"{prefix}_{re.sub('[^A-Z0-9]', '_', name.upper())}" if name else prefix

@@ -1,12 +1,15 @@
 """What an earlier sweep left that need not be asked again."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.platforms import AUTO, bare_line, platform_named
 from sitesweep.collectors.readings import Readings
-from sitesweep.evidence.bundle import Bundle
+from sitesweep.evidence.bundle import Bundle, open_bundle
 from sitesweep.evidence.journal import Record
+from sitesweep.evidence.layout import JOURNAL, MANIFEST
+from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
 
 
@@ -16,6 +19,19 @@ class Earlier:
     readings: Readings = field(default_factory=Readings)
     signs: list[Capture] = field(default_factory=list)
     """The captures that show what platform it is."""
+
+
+def bundle_to_resume(folder: Path) -> Bundle | None:
+    """None for the folder of a sweep that was killed before it had written its manifest."""
+    if not folder.is_dir():
+        what = "is not a folder; unpack a zip first" if folder.exists() else "no such folder"
+        raise InputError(f"{folder}: cannot be resumed: {what}")
+    if {file.name for file in folder.iterdir()} <= {JOURNAL, f"{MANIFEST}.part"}:
+        return None
+    bundle = open_bundle(folder)
+    if bundle.manifest.redacted:
+        raise InputError(f"{folder}: is redacted; resume the bundle that it was made from")
+    return bundle
 
 
 def earlier_visit(bundle: Bundle | None, endpoint: Endpoint) -> Earlier:

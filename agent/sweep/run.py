@@ -9,7 +9,7 @@ from sitesweep.evidence.visit import Visit
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.options import SweepOptions
-from sitesweep.sweep.resume import earlier_visit
+from sitesweep.sweep.resume import bundle_to_resume, earlier_visit
 from sitesweep.sweep.rounds import Called, call_on_all
 from sitesweep.sweep.shared import Shared
 from sitesweep.sweep.visit import Visitor
@@ -41,8 +41,8 @@ async def prepared(endpoints: Sequence[Endpoint], options: SweepOptions) -> Asyn
 async def collect_into(
     folder: Path, shared: Shared, catalog_version: str, resume: bool = False
 ) -> list[Visit]:
-    start = BundleWriter.reopen if resume else BundleWriter.create
-    earlier = open_bundle(folder) if resume and not folder.is_file() else None
+    earlier = bundle_to_resume(folder) if resume else None
+    start = BundleWriter.reopen if earlier else BundleWriter.create
     writer = start(folder, shared.endpoints, catalog_version)
     sweep = _Sweep(shared, writer, earlier)
     try:

@@ -10,12 +10,13 @@ from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.command import Command, Request
 from sitesweep.collectors.guard import Guard
 from sitesweep.collectors.platform import Kind, Platform, Shell
-from sitesweep.collectors.transports.faults import ExecRefused, WrongKindOfSession
+from sitesweep.collectors.transports.faults import ExecRefused, Fault, WrongKindOfSession
 from sitesweep.collectors.transports.session import Session
 from sitesweep.collectors.wire import Dress, Sudo
 from sitesweep.inventory.endpoint import LOCAL, Endpoint
 from sitesweep.sweep.connection import Connection
 from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.ssh_config import in_home
 from sitesweep.sweep.sudo import Elevation
 
 Keep = Callable[[Capture], None]
@@ -44,7 +45,7 @@ class Sender:
         self.connection, self._elevation, self._options = connection, elevation, options
         self._dress = Dress(
             sudo=Sudo.NOT_NEEDED if _is_root(endpoint, user) else Sudo.NO_PASSWORD,
-            kubeconfig=endpoint.kubeconfig,
+            kubeconfig=_kubeconfig(endpoint),
             context=endpoint.context,
         )
         self._in_sbin: set[str] = set()
@@ -131,7 +132,9 @@ class Sender:
             await self._open_shell(shell, session)
         if not self._set_up:
             for command in shell.setup:
-                keep(await self._type(guard, command.request(), session, shell.prompt))
+                keep(done := await self._type(guard, command.request(), session, shell.prompt))
+                if done.outcome in (Outcome.TIMED_OUT, Outcome.TOO_LARGE):
+                    raise Fault(f"`{done.line}`: {done.reason}")
             self._set_up = True
         return await self._type(guard, request, session)
 
@@ -165,6 +168,13 @@ def _says_nothing(capture: Capture) -> bool:
         return False
     said = capture.stdout[:200] + capture.stderr[:200]
     return not said.strip() or bool(_WANTS_TERMINAL.search(said))
+
+
+def _kubeconfig(endpoint: Endpoint) -> str | None:
+    """No shell expands a quoted `~`; a command sent over SSH starts in the home folder."""
+    if not (path := endpoint.kubeconfig):
+        return None
+    return str(in_home(path)) if endpoint.host == LOCAL else path.removeprefix("~/")
 
 
 def _is_root(endpoint: Endpoint, user: str) -> bool:

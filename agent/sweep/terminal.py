@@ -5,6 +5,8 @@ import getpass
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
+from pathlib import Path
 
 from sitesweep.collectors.transports.threads import in_thread
 from sitesweep.inputs.printable import printable
@@ -18,22 +20,11 @@ class Terminal:
         self._one_at_a_time = asyncio.Lock()
 
     async def secret(self, question: str) -> str | None:
-        return await self._ask(lambda: self.secret_now(question))
-
-    def secret_now(self, question: str) -> str | None:
-        """Blocks, so it is for the time before any connection."""
-        with suppress(EOFError):
-            if self.interactive:
-                return getpass.getpass(printable(question)) or None
-        return None
+        return await self._ask(partial(_hidden_answer, printable(question)))
 
     async def agrees(self, lines: list[str], question: str) -> bool:
-        def ask() -> str:
-            print(*map(printable, lines), f"{question} [y/N] ", sep="\n", end="", file=sys.stderr)
-            sys.stderr.flush()
-            return sys.stdin.readline()
-
-        return (await self._ask(ask) or "").strip().lower() in ("y", "yes")
+        text = "\n".join(map(printable, [*lines, f"{question} [y/N] "]))
+        return (await self._ask(partial(_answer, text)) or "").strip().lower() in ("y", "yes")
 
     async def _ask(self, ask: Callable[[], str | None]) -> str | None:
         if not self.interactive:
@@ -41,6 +32,28 @@ class Terminal:
         async with self._one_at_a_time:
             with self.make_room(), _echo_restored():
                 return await in_thread(ask)
+
+
+def _hidden_answer(question: str) -> str | None:
+    with suppress(EOFError):
+        return getpass.getpass(question) or None
+    return None
+
+
+def _answer(question: str) -> str:
+    _show(question)
+    # Unbuffered: a thread that Ctrl-C abandons must hold no lock that Python needs to exit.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
+        return keyboard.readline().decode(errors="replace")
+
+
+def _show(question: str) -> None:
+    """Where the person is looking, even if standard error goes to a file."""
+    if sys.stdin.isatty() and not sys.stderr.isatty():
+        with suppress(OSError):
+            Path("CONOUT$" if sys.platform == "win32" else "/dev/tty").write_text(question)
+            return
+    print(question, end="", file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -127,7 +127,7 @@ async def connect(login: Login, via: AsyncsshLink | None, legacy: bool = False) 
         host_keys[:0] = [f"{name}-cert-v01@openssh.com" for name in MODERN.signatures]
     async with login.attempt(via):
         sock = await (via.tunnel(hop) if via else dial(hop))
-        login.connected = True
+        login.connected()
         try:
             connection = await asyncssh.connect(
                 hop.host,

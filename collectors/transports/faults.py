@@ -3,6 +3,7 @@
 from sitesweep.inputs.printable import printable
 
 JUMP_HOST_LOST = "the jump host was lost: check it, then run again with --resume"
+PASSWORD_EXPIRED = "the password has expired, and we never set one: ask the owner to change it"
 _LONGEST_QUOTE = 120
 
 

@@ -36,10 +36,14 @@ class Expected:
     keys: list[asyncssh.SSHKey]
     authorities: list[asyncssh.SSHKey]
     revoked: list[asyncssh.SSHKey]
+    on_port_22: list[asyncssh.SSHKey]
+    """As for OpenSSH, one of these will do on another port, and a different key is no change."""
 
     def first(self, algorithms: list[str]) -> list[str]:
         """Known key types lead. The rest follow, so that a changed type is seen and named."""
-        known = {name.decode() for key in self.keys for name in key.sig_algorithms}
+        known = {
+            name.decode() for key in self.keys or self.on_port_22 for name in key.sig_algorithms
+        }
         return sorted(algorithms, key=lambda name: name not in known)
 
 
@@ -59,10 +63,10 @@ class KnownHosts:
         host = hop.host.lower()
         name = host if hop.port == 22 else f"[{host}]:{hop.port}"
         keys, authorities, revoked, *_ = self._entries.match(name, "", None)
-        if name != host:
-            _, any_port, revoked_on_any, *_ = self._entries.match(host, "", None)
-            authorities, revoked = [*authorities, *any_port], [*revoked, *revoked_on_any]
-        return Expected(name, list(keys), list(authorities), list(revoked))
+        if name == host:
+            return Expected(name, [*keys], [*authorities], [*revoked], [])
+        usual, signers, banned, *_ = self._entries.match(host, "", None)
+        return Expected(name, [*keys], [*authorities, *signers], [*revoked, *banned], [*usual])
 
     def check(self, hop: Hop, key: asyncssh.SSHKey) -> None:
         """Raises a Fault unless the key is known, or is new and new keys are accepted."""
@@ -70,7 +74,7 @@ class KnownHosts:
         seen = HostKey(expected.name, key)
         if key in expected.revoked:
             raise Fault(f"host key {seen} is marked as revoked: tell the device's owner")
-        if key in expected.keys:
+        if key in (expected.keys or expected.on_port_22):
             return
         if expected.keys:
             raise Fault(

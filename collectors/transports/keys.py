@@ -2,7 +2,7 @@
 
 import asyncio
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,7 +19,7 @@ _SHA1_RSA = b"ssh-rsa"
 
 
 class Keyring:
-    def __init__(self, passphrase_for: Callable[[Path], str | None]) -> None:
+    def __init__(self, passphrase_for: Callable[[Path], Awaitable[str | None]]) -> None:
         self._passphrase_for = passphrase_for
         self._files: dict[Path, list[Key]] = {}
         self._agent: asyncssh.SSHAgentClient | None = None
@@ -36,12 +36,12 @@ class Keyring:
         if self._agent:
             self._agent.close()
 
-    def load(self, path: Path, required: bool) -> None:
+    async def load(self, path: Path, required: bool) -> None:
         """Read a key and the certificate beside it. A key that is not required may be unusable."""
         if path not in self._files:
             self._files[path] = []
             try:
-                self._files[path] = self._read(path)
+                self._files[path] = await self._read(path)
             except InputError:
                 if required:
                     raise
@@ -57,7 +57,7 @@ class Keyring:
     def _from(self, paths: Iterable[Path]) -> list[Key]:
         return [key for path in paths for key in self._files[path]]
 
-    def _read(self, path: Path) -> list[Key]:
+    async def _read(self, path: Path) -> list[Key]:
         read_bytes(path)
         try:
             return list(asyncssh.load_keypairs([path]))
@@ -66,7 +66,7 @@ class Keyring:
                 return held
             if not str(error).startswith("Passphrase"):
                 raise InputError(f"{path}: is not an SSH private key") from None
-        if not (passphrase := self._passphrase_for(path)):
+        if not (passphrase := await self._passphrase_for(path)):
             raise InputError(
                 f"{path}: is encrypted: add it to the SSH agent, or set SITESWEEP_KEY_PASSPHRASE"
             )

@@ -31,9 +31,10 @@ class LocalLink:
             output.add(f"sitesweep: {tool}: command not found\n".encode(), to_stderr=True)
             output.end(_NOT_FOUND)
             return process
+        stdin = subprocess.PIPE if (tool, *arguments[:1]) == ("sudo", "-S") else subprocess.DEVNULL
         try:
             await asyncio.get_running_loop().subprocess_exec(
-                lambda: process, path, *arguments, stdin=subprocess.PIPE, env=_environment()
+                lambda: process, path, *arguments, stdin=stdin, env=_environment()
             )
         except OSError as error:
             raise Fault(f"{path} could not be started: {error.strerror}") from None

@@ -12,6 +12,7 @@ import asyncssh
 from sitesweep.collectors.transports.dial import Hop
 from sitesweep.collectors.transports.faults import (
     JUMP_HOST_LOST,
+    PASSWORD_EXPIRED,
     Fault,
     TooManyKeys,
     Transient,
@@ -63,7 +64,7 @@ class Login:
         self.keys = list(keys)
         """Those not yet offered."""
         self.host_key: HostKey | None = None
-        self.connected = False
+        self._connected = False
         self._known_hosts = known_hosts
         self._take_turn = take_turn
         self._ask_code = ask_code
@@ -79,7 +80,7 @@ class Login:
     def __str__(self) -> str:
         """How far it came, with nothing that names the site."""
         return (
-            f"connected={self.connected} handshake={self.host_key is not None} "
+            f"connected={self._connected} handshake={self.host_key is not None} "
             f"keys={self._offered} password={self._turn is not None} dialogue={self._challenges}"
         )
 
@@ -105,7 +106,12 @@ class Login:
             if self._turn:
                 self._turn.settle(verdict)
 
+    def connected(self) -> None:
+        self._connected = True
+        self._restart_clock()
+
     def trusts(self, key: asyncssh.SSHKey) -> bool:
+        self._restart_clock()
         self.host_key = HostKey(self.expected.name, key)
         try:
             self._known_hosts.check(self.hop, key)
@@ -163,10 +169,7 @@ class Login:
 
     def must_change_password(self) -> None:
         self._verdict = Verdict.UNUSED
-        self._fault = Fault(
-            f"the password of {self.hop.user} has expired, and we never set one: "
-            "ask the device's owner to change it"
-        )
+        self._fault = Fault(PASSWORD_EXPIRED)
 
     async def _answer(self, instructions: str, prompt: str) -> str | None:
         words = _words(prompt)
@@ -195,7 +198,11 @@ class Login:
         try:
             yield
         finally:
-            self._reschedule(asyncio.get_running_loop().time() + self._timeout_s)
+            self._restart_clock()
+
+    def _restart_clock(self) -> None:
+        """Each step has the whole limit, since hundreds of logins share our processor."""
+        self._reschedule(asyncio.get_running_loop().time() + self._timeout_s)
 
     def _reschedule(self, when: float | None) -> None:
         if self._deadline and not self._deadline.expired():
@@ -203,7 +210,7 @@ class Login:
 
     def _stalled(self) -> Fault:
         where, limit = self.hop.address, f"{self._timeout_s:g} s"
-        if not self.connected:
+        if not self._connected:
             return Fault(
                 f"no answer from {where}, timed out after {limit}: check the address, "
                 "the route and any firewall"

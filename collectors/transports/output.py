@@ -5,7 +5,7 @@ import tempfile
 from typing import IO
 
 IN_MEMORY = 256 << 10
-"""Also what is kept of an error stream, and of a flood."""
+"""Also the limit of an error stream, and what is kept of a flood."""
 
 
 class Output:
@@ -25,10 +25,10 @@ class Output:
         if self.ended:
             return
         self.size += len(data)
-        if self.size > self.largest:
+        if self.size > self.largest or (to_stderr and len(self.stderr) > IN_MEMORY):
             self._flood()
         elif to_stderr:
-            self.stderr += data[: IN_MEMORY - len(self.stderr)]
+            self.stderr += data
         elif len(self._head) < IN_MEMORY:
             self._head += data
         else:

@@ -64,7 +64,7 @@ class ParamikoLink:
 async def connect(login: Login, via: AsyncsshLink | None) -> ParamikoLink:
     async with login.attempt(via):
         sock = await (via.tunnel(login.hop) if via else dial(login.hop))
-        login.connected = True
+        login.connected()
         transport = _transport(sock, login)
         try:
             await in_thread(transport.start_client)

@@ -9,7 +9,7 @@ from sitesweep.collectors.guard import Cleared, Guard
 from sitesweep.collectors.platform import Shell
 from sitesweep.collectors.transports.faults import Fault, Lost, WrongKindOfSession, quoted
 from sitesweep.collectors.transports.link import Channel, Link
-from sitesweep.collectors.transports.output import Output
+from sitesweep.collectors.transports.output import IN_MEMORY, Output
 from sitesweep.collectors.transports.shell import Conversation, Question
 from sitesweep.collectors.wire import Dress
 
@@ -138,8 +138,8 @@ def _timed_out(limit_s: float) -> Ending:
 
 def _too_large(largest: int) -> Ending:
     return Outcome.TOO_LARGE, (
-        f"output too large, over the limit of {largest >> 20} MB; it was told to stop "
-        "and may still be running: run it by hand to see why"
+        f"output too large, over the limit of {largest >> 20} MB ({IN_MEMORY >> 10} kB of errors); "
+        "it was told to stop and may still be running: run it by hand to see why"
     )
 
 

@@ -11,7 +11,7 @@ from sitesweep.parsers.text import clean
 _TAIL = 1024
 _PAGER = re.compile(rb"-{2,4} ?\(?more\)?(?:\(\d+%\))? ?-{2,4}(?:\s|\x1b\[[0-9;]*[mK])*\Z", re.I)
 _QUESTION = re.compile(
-    r"(?:[\[(] ?y(?:es)? ?/ ?no?\b[^\n]{0,30}|\[confirm[^\]]{0,20}\]|\bpassword|\bpasscode"
+    r"(?:[\[(] ?y(?:es)? ?/ ?no?\b[^\n]{0,30}|\[confirm[^\]]{0,20}\]|\bpass(?:word|code) ?:"
     r"|press (?:any key|enter|return)[^\n]{0,40}) ?[:?]? ?\Z",
     re.IGNORECASE,
 )

@@ -78,7 +78,9 @@ def new_key(path, kind="ed25519", passphrase=""):
 
 
 @contextmanager
-def openssh(answers=None, *, config="", sudoers="", scripts=None, key_type="ed25519"):
+def openssh(
+    answers=None, *, config="", sudoers="", scripts=None, key_type="ed25519", expired=False
+):
     """OpenSSH, with the accounts USER (key or PASSWORD) and root (key).
 
     `answers` is `{line: output}`, an output being text, bytes or `(stdout, exit status)`.
@@ -95,7 +97,8 @@ def openssh(answers=None, *, config="", sudoers="", scripts=None, key_type="ed25
             f"AuthorizedKeysFile {folder}/client.pub\nPidFile none\nStrictModes no\nUsePAM no\n"
             "KbdInteractiveAuthentication no\nPrintMotd no\nPrintLastLog no\nLogLevel VERBOSE\n"
         )
-        with _running(server, f"{sshd} -D -e -f {folder}/sshd_config"):
+        first = f"chage --lastday 0 {USER}" if expired else ""
+        with _running(server, f"{sshd} -D -e -f {folder}/sshd_config", first):
             yield server
 
 
@@ -174,13 +177,16 @@ install -m 440 {folder}/sudoers /etc/sudoers.d/sitesweep
 echo 'Defaults !fqdn, !mail_badpass, !mail_no_user' >/etc/sudoers.d/quiet
 echo "127.0.0.1 $(uname -n)" >>/etc/hosts
 [ ! -d {folder}/root ] || cp -r --remove-destination {folder}/root/usr /
+{first}
 exec {command}
 """
 
 
 @contextmanager
-def _running(server, command):
-    script = _SETUP.format(user=USER, password=PASSWORD, folder=server.folder, command=command)
+def _running(server, command, first=""):
+    script = _SETUP.format(
+        user=USER, password=PASSWORD, folder=server.folder, first=first, command=command
+    )
     with (server.folder / "log").open("wb") as log:
         process = subprocess.Popen(
             [needs.program("unshare"), "--mount", "--propagation", "private", "sh", "-c", script],

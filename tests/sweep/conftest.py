@@ -1,5 +1,5 @@
-import io
 import os
+from contextlib import ExitStack
 
 import pytest
 
@@ -25,13 +25,14 @@ def transport(request):
 class Person:
     """Types `secrets` at hidden prompts in turn, then Enter."""
 
-    def __init__(self, monkeypatch):
+    def __init__(self, monkeypatch, keyboard, exits):
         self.asked, self.secrets = [], []
-        self._monkeypatch = monkeypatch
+        self._monkeypatch, self._keyboard, self._exits = monkeypatch, keyboard, exits
         monkeypatch.setattr("getpass.getpass", self._secret)
 
     def says(self, text):
-        self._monkeypatch.setattr("sys.stdin", io.StringIO(text))
+        self._keyboard.write_text(text)
+        self._monkeypatch.setattr("sys.stdin", self._exits.enter_context(self._keyboard.open()))
 
     def _secret(self, question):
         self.asked.append(question)
@@ -39,5 +40,6 @@ class Person:
 
 
 @pytest.fixture
-def person(monkeypatch):
-    return Person(monkeypatch)
+def person(monkeypatch, tmp_path):
+    with ExitStack() as exits:
+        yield Person(monkeypatch, tmp_path / "keyboard", exits)

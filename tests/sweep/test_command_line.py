@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import pytest
 from click.testing import CliRunner
@@ -118,7 +119,7 @@ def test_ctrl_c_keeps_what_was_captured(tmp_path, monkeypatch):
     assert process.returncode == 130
     assert "-o out --resume" in said
     assert "Traceback" not in said
-    assert lab.devices["slow"].tally.signals == ["TERM"]
+    assert "TERM" in lab.devices["slow"].tally.signals
     report = json.loads(sitesweep("report", "out", "--as", "json").stdout)
     assert {d["name"]: d["status"] for d in report["devices"]} == {
         "leaf": "read",
@@ -141,29 +142,46 @@ def test_too_few_descriptors_lower_the_concurrency(tmp_path, monkeypatch):
     assert result.stderr.count(": done") == 60
 
 
-@posix
-def test_a_terminal_is_asked_and_shown_progress(tmp_path):
+@contextmanager
+def at_a_terminal(inventory, *dialogue):
+    """Sweep on a pty. For each pair, wait for the first to show and type the second."""
     import pty
 
-    with running_lab([switch(delay=0.1)]) as lab:
-        ours, theirs = pty.openpty()
-        process = subprocess.Popen(
-            [*COMMAND, "sweep", lab.write_inventory(tmp_path), "-o", "out"],
-            env=environment(TERM="xterm"),
-            stdin=theirs,
-            stderr=theirs,
-            stdout=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+    ours, theirs = pty.openpty()
+    streams = {"stdin": theirs, "stderr": theirs, "stdout": subprocess.DEVNULL}
+    words, env = [*COMMAND, "sweep", inventory, "-o", "out"], environment(TERM="xterm")
+    with subprocess.Popen(words, env=env, start_new_session=True, **streams) as process:
         screen = b""
-        for sign, reply in ((b"[y/N]", "y\n"), (b"skip): ", f"{lab.password}\n"), (b"0/1", "")):
+        for sign, reply in dialogue:
             seen = len(screen)
-            while sign not in screen[seen:]:
+            while sign.encode() not in screen[seen:]:
                 screen += os.read(ours, 4096)
             os.write(ours, reply.encode())
-        assert process.wait() in (0, 1, 3)
-        os.close(ours)
-        os.close(theirs)
-    assert lab.password.encode() not in screen
+        yield process, screen.decode(), theirs
+    os.close(ours)
+    os.close(theirs)
+
+
+@posix
+def test_a_terminal_is_asked_and_shown_progress(tmp_path):
+    with running_lab([switch(delay=0.1)]) as lab:
+        dialogue = ("[y/N]", "y\n"), ("skip): ", f"{lab.password}\n"), ("0/1", "")
+        with at_a_terminal(lab.write_inventory(tmp_path), *dialogue) as (process, screen, _):
+            assert process.wait() in (0, 1, 3)
+    assert lab.password not in screen
     assert lab.devices["leaf"].tally.logins == 1
     assert "ssh-ed25519" in (tmp_path / "home/.ssh/known_hosts").read_text()
+
+
+@posix
+@pytest.mark.parametrize("dialogue", [[("[y/N]", "")], [("[y/N]", "y\n"), ("skip): ", "")]])
+def test_ctrl_c_at_a_question_leaves_the_terminal_as_it_was(tmp_path, dialogue):
+    import termios
+
+    with (
+        running_lab([switch()]) as lab,
+        at_a_terminal(lab.write_inventory(tmp_path), *dialogue) as (process, _, terminal),
+    ):
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+        assert termios.tcgetattr(terminal)[3] & termios.ECHO

@@ -100,7 +100,7 @@ async def test_a_wrong_sudo_password_fails_twice(tmp_path, monkeypatch):
 
 
 async def test_a_password_goes_to_one_device_at_a_time_until_it_has_worked_there():
-    credential = Credentials({"": "secret"}, Terminal(interactive=False)).login(None)
+    credential = Credentials({"": "secret"}, {}, Terminal(interactive=False)).login(None)
 
     async def waiting(*platforms):
         tasks = [asyncio.create_task(credential.turn(platform, "")) for platform in platforms]

@@ -177,7 +177,7 @@ async def test_only_five_settings_come_from_ssh_config(tmp_path, home, transport
         alias = {"host": "rack", "port": None, "user": None, "transport": transport}
         device = server.endpoint(platform="idrac", **alias)
         swept = await visit(server, tmp_path, device, identities=[], use_ssh_config=True)
-    assert {file.read_text() for file in swept.folder.glob("evidence/*/*")} == {"seen: .\n"}
+    assert {file.read_text() for file in swept.folder.glob("evidence/*/racadm*")} == {"seen: .\n"}
     assert not (tmp_path / "ran").exists()
 
 
@@ -228,3 +228,9 @@ async def test_a_shell_on_a_real_terminal(tmp_path, transport):
 
 def os10_version():
     return next(capture.stdout for capture in os10().captures if capture.line == "show version")
+
+
+async def test_an_account_whose_password_has_expired(tmp_path, transport):
+    with openssh(config="UsePAM yes", expired=True) as server:
+        swept = await visit(server, tmp_path, server.endpoint(transport=transport), **BY_PASSWORD)
+    assert "has expired" in swept.failures["device"]

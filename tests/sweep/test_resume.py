@@ -12,7 +12,7 @@ from sitesweep.reports.json_report import report_data
 from sitesweep.rules.judge import Standard
 from tests.support.cli import COMMAND, environment
 from tests.support.lab import scenario_device
-from tests.support.sweeps import host, os10, sweep_lab, switch
+from tests.support.sweeps import host, os10, sweep, sweep_lab, switch
 
 SET_UP = {"terminal length 0"}
 
@@ -83,3 +83,9 @@ async def test_only_a_failed_command_is_asked_again(tmp_path):
         resumed = await sweep_lab(lab, tmp_path, resume=True, only=["leaf"])
     assert lab.received["leaf"] == ["bridge fdb show"]
     assert resumed.facts("leaf") == resumed.facts("untouched")
+
+
+async def test_a_sweep_killed_before_its_manifest_starts_afresh(tmp_path):
+    (tmp_path / "bundle").mkdir()
+    (tmp_path / "bundle" / "journal.jsonl").touch()
+    assert (await sweep([switch()], tmp_path, resume=True)).facts("leaf")
