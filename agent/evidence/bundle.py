@@ -50,6 +50,10 @@ class Bundle:
             self.entries[entry.device].append(entry)
             if isinstance(entry, Record):
                 self.records.append(entry)
+        files = [file for record in self.records for file in record.files]
+        if len(set(files)) < len(files):
+            # Else a small zip could have one large file parsed a million times.
+            raise Damaged(f"{self.path}: {JOURNAL} is damaged: it names one file twice")
 
     def __enter__(self) -> Self:
         return self

@@ -26,10 +26,13 @@ class Passwords:
         self._known: set[str] = set()
         self._patterns: dict[bytes, tuple[re.Pattern[bytes], re.Pattern[bytes]]] = {}
 
-    def add(self, password: str) -> None:
-        if password.strip() and password not in self._known:
-            self._known.add(password)
-            self._compile()
+    def add(self, password: str) -> bool:
+        """Whether it is new."""
+        if not password.strip() or password in self._known:
+            return False
+        self._known.add(password)
+        self._compile()
+        return True
 
     def in_the_open(self, words: Iterable[str]) -> None:
         """Words that the bundle holds in any case, such as device and account names."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import asyncssh
 from asyncssh.packet import SSHPacket
+from asyncssh.sshsig import SSHAllowedSigners, import_allowed_signers
 
 from sitesweep.evidence.checksums import mismatches
 from sitesweep.evidence.folders import replacing, zip_beside
@@ -86,13 +87,13 @@ def signer_of(sums: bytes, signature: bytes, allowed_signers: Path | None = None
     )
 
 
-def read_allowed_signers(path: Path) -> list[tuple[str, asyncssh.SSHAllowedSigners]]:
+def read_allowed_signers(path: Path) -> list[tuple[str, SSHAllowedSigners]]:
     signers = []
     for number, line in enumerate(map(str.strip, read_text(path).splitlines()), 1):
         if not line or line.startswith("#"):
             continue
         try:
-            allowed = asyncssh.import_allowed_signers(line)
+            allowed = import_allowed_signers(line)
         except ValueError:
             cause = "expected a name, then a public key: ana@example.com ssh-ed25519 AAAA..."
             raise InputError(f"{path}, line {number}: {cause}") from None

@@ -71,6 +71,8 @@ class BundleWriter:
         for entries in bundle.entries.values():
             for entry in entries:
                 writer._recall(entry)
+        counted = max(writer.manifest.secrets_scrubbed, earlier.secrets_scrubbed)
+        writer.manifest.secrets_scrubbed = counted
         writer.list_endpoints(endpoints)
         return writer
 
@@ -91,7 +93,15 @@ class BundleWriter:
         self._write_manifest()
 
     def never_store(self, secret: str) -> None:
-        self._passwords.add(secret)
+        """A password that is typed in mid-sweep is also searched for in what is stored already."""
+        if not self._passwords.add(secret):
+            return
+        for path in (self.folder / EVIDENCE).glob("*/*"):
+            output, count = self._passwords.scrub(path.read_bytes(), words_too=False)
+            if count:
+                with replacing(path) as draft:
+                    draft.write_bytes(output)
+                self.manifest.secrets_scrubbed += count
 
     def add(self, device: str, platform: str, capture: Capture) -> Reading | None:
         """Scrub, write, journal and parse. None for a line that has no parser."""

@@ -78,9 +78,12 @@ def redact_bundle(
             write_key(key, key_file)
         original = standard.assess_visits(bundle.visits())
     if redactor.left_alone:
+        stay = listing(redactor.left_alone, 8)
+        warnings.append(f"these names tell nothing, and stay: {stay}; --word replaces one")
+    if everyday := sorted(set(key.everyday) - set(key.words)):
         warnings.append(
-            f"these names are everyday words or a vendor's, and stay: "
-            f"{listing(redactor.left_alone, 8)}; --word replaces one"
+            f"these names are everyday words, replaced only where they stand as names: "
+            f"{listing(everyday, 8)}"
         )
     warnings += _judged_otherwise(original, assessment)
     return Derived(folder, archive, assessment, warnings, key_file)

@@ -117,3 +117,14 @@ def test_a_word_that_breaks_a_parser_is_warned_of(tmp_path):
     folder = bundle_of(tmp_path / "in", {switch(): [os_release("5.9.1")]})
     result = run("redact", folder, "-o", tmp_path / "out", "--word", "VERSION_ID")
     assert (result.exit_code, "judged otherwise" in result.stderr) == (0, True)
+
+
+def test_a_device_named_with_an_everyday_word_is_renamed_and_the_word_stays(tmp_path):
+    text = "Cluster Name: data\nData Reduction: 1.0\ndata-2: up\nroot@data:~#\n"
+    endpoint = switch("data", host="data.globex.com", platform="onefs", context="globex:ai-fabric")
+    folder = bundle_of(tmp_path / "in", {endpoint: [ran("isi status", text)]})
+    assert run("redact", folder, "-o", tmp_path / "out").exit_code == 0
+    copy = open_bundle(tmp_path / "out")
+    [renamed] = copy.manifest.inventory
+    assert "data" not in renamed.name + renamed.host
+    assert copy.capture(copy.records[0]).stdout.decode() == text.replace("data", renamed.name)

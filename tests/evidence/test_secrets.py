@@ -104,3 +104,11 @@ def test_a_plain_word_stays_where_it_is_a_fact(tmp_path):
     table = "          operational\n--------  -----------\nhostname  swordfish\n"
     reading = stored(tmp_path, "swordfish", ran("nv show system", table))
     assert [fact.name for fact in reading.of(Hostname)] == ["swordfish"]
+
+
+def test_a_password_that_is_given_late_is_taken_out_of_earlier_captures(tmp_path):
+    with BundleWriter.create(tmp_path, [switch()], "1") as writer:
+        writer.add("leaf01", "cumulus", ran("uname", "motd: try c0rrect-horse here\n"))
+        writer.never_store("c0rrect-horse")
+    assert b"try [scrubbed] here" in everything_in(tmp_path)
+    assert open_bundle(tmp_path).manifest.secrets_scrubbed == 1

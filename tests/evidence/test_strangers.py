@@ -11,6 +11,8 @@ from sitesweep.evidence.bundle import open_bundle
 from sitesweep.inputs.errors import InputError
 from tests.support.bundles import bundle_of, os_release, run, switch
 
+EVIDENCE = "evidence/leaf01/cat_etc_os-release.txt"
+
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
@@ -30,7 +32,8 @@ def with_entry(name, data=b"x", mode=0o100644):
 
 def edited(name, old, new):
     def make(folder, archive):
-        assert old in (text := (folder / name).read_text())
+        text = (folder / name).read_text()
+        assert old in text
         (folder / name).write_text(text.replace(old, new))
         return folder
 
@@ -98,6 +101,7 @@ def test_every_command_refuses_it_and_writes_nothing(sound, tmp_path, spoil, cau
         ("journal.jsonl", '"outcome":"ran"', '"outcome":7', "line 1 is damaged"),
         ("journal.jsonl", '"device":"leaf01"', '"device":"x"', "does not list"),
         ("journal.jsonl", '"cumulus"', '"junos"', "junos"),
+        ("journal.jsonl", '"file":', f'"stderr_file":"{EVIDENCE}","file":', "one file twice"),
         ("manifest.json", '"inventory"', '"devices"', "inventory"),
         ("manifest.json", "{", "[" * 100_000, "not JSON"),
     ],

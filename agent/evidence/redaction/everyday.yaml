@@ -14,6 +14,9 @@ words: >-
   root router run script secondary serial server service site sitesweep sonic spectrum speed spine
   ssh stack state status storage sudo support switch sys system team test the tor true type ubuntu
   unknown up user users vendor version vlan worker www yes
+# The names that devices have from the factory. Any other of those words is replaced where it is
+# plainly a device's name.
+defaults: cumulus idrac local localhost os10 sonic switch ubuntu
 domains: >-
   arista.com broadcom.com cattle.io centos.org cilium.io cisco.com cluster.local cncf.io coreos.com
   cumulusnetworks.com debian.org dell.com docker.io emc.com freebsd.org freedesktop.org gcr.io

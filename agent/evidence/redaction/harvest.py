@@ -38,9 +38,8 @@ class Harvest:
         self._serials = serials
         self._everyday = _everyday("words") | {word.lower() for word in product_words}
         self._dotted: set[str] = set()
-        self._clusters: set[str] = set()
 
-    def is_everyday(self, name: str) -> bool:
+    def _is_everyday(self, name: str) -> bool:
         """Also what cannot be told from other text: a letter, a number, a port's name."""
         words = re.findall(r"[^\W_]+", name.lower())
         if name.lower() in self._everyday or _PORT.fullmatch(name.lower()):
@@ -50,9 +49,7 @@ class Harvest:
         return all(word in self._everyday for word in words) and "-" not in name.strip("-")
 
     def endpoint(self, endpoint: Endpoint) -> None:
-        self._name(endpoint.name, Kind.HOST, whole=True)
-        if endpoint.platform == "onefs":
-            self._clusters.add(endpoint.name.lower())
+        self._device(endpoint.name)
         for hop in (endpoint.host, *(endpoint.jump or "").split(",")):
             user, _, host = hop.strip().removeprefix("ssh://").rpartition("@")
             self.account(user)
@@ -60,7 +57,7 @@ class Harvest:
         for account in (endpoint.user, endpoint.credential, endpoint.owner):
             self.account(account)
         for text in filter(None, (endpoint.kubeconfig, endpoint.context)):
-            self._name(text, Kind.HOST, whole=True)
+            self._name(text, Kind.HOST)
 
     def account(self, account: str | None) -> None:
         for part in re.split(r"[\\]", account or ""):
@@ -107,9 +104,9 @@ class Harvest:
         for fact, field, value in chain.from_iterable(map(_values, facts)):
             named = field == "name" and isinstance(fact, _FACTS_OF_A_NAME)
             kind = Kind.HOST if named else _FIELDS.get(field)
-            if isinstance(fact, ClusterName) and named:
-                self._clusters.add(value.lower())
-            if kind is Kind.HOST:
+            if named and isinstance(fact, Hostname | ClusterName):
+                self._device(value)
+            elif kind is Kind.HOST:
                 self.host(value)
             elif kind and self._serials and re.fullmatch(r"[A-Z0-9][\w-]{4,}", value):
                 self._name(value, kind)
@@ -124,10 +121,16 @@ class Harvest:
             known = label in self._names and "." in domain and domain[-2:].isalpha()
             if known or (_is_domain(dotted) and not _is_public(dotted)):
                 self.host(dotted)
-        # Nodes are called <cluster>-<number>, so theirs stay where their cluster's name does.
-        for cluster in filter(self.is_everyday, self._clusters):
-            if cluster not in self._names:
-                self._names.forget(re.compile(rf"{re.escape(cluster)}-[0-9]+"))
+
+    def _device(self, name: str) -> None:
+        """A device's own name gets a stand-in even if it is an everyday word."""
+        label = name.lower().partition(".")[0]
+        if label in self._everyday and label not in _everyday("defaults"):
+            self._names.add_everyday(label)
+        if re.fullmatch(r"[\w.-]+|[0-9a-fA-F.:\[\]]+", name):
+            self.host(name)
+        else:
+            self._name(name, Kind.HOST)
 
     def _labelled(self, name: str, kind: Kind) -> None:
         if kind is Kind.DOMAIN:
@@ -140,17 +143,15 @@ class Harvest:
     def _domain(self, domain: str) -> None:
         if domain in _everyday("domains") or domain in _everyday("endings"):
             return
-        self._name(domain, Kind.DOMAIN, whole="." in domain)
+        if "." in domain or not self._is_everyday(domain):
+            self._names.add(domain, Kind.DOMAIN)
         own = [label for label in domain.split(".") if label not in _everyday("endings")]
         if own and len(own[-1]) > 2:
             self._name(own[-1], Kind.DOMAIN)
 
-    def _name(self, name: str, kind: Kind, *, whole: bool = False) -> None:
-        name = name.strip()
-        if whole and kind is Kind.HOST and re.fullmatch(r"[\w.:-]+", name):
-            self.host(name)
-        elif (whole and kind is Kind.DOMAIN) or kind is Kind.SERIAL or not self.is_everyday(name):
-            self._names.add(name, kind)
+    def _name(self, name: str, kind: Kind) -> None:
+        if kind is Kind.SERIAL or not self._is_everyday(name):
+            self._names.add(name.strip(), kind)
 
 
 def _is_domain(dotted: str) -> bool:

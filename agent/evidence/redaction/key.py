@@ -24,6 +24,8 @@ class Key(BaseModel):
     names: dict[str, str] = {}
     words: list[str] = []
     """The names that were given with --word."""
+    everyday: list[str] = []
+    """The names that are everyday words, and are replaced only where they stand as names."""
     ipv4: dict[str, str] = {}
     ipv6: dict[str, str] = {}
     macs: dict[str, str] = {}

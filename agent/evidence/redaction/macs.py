@@ -74,8 +74,8 @@ class Macs:
     def spans(self, text: str) -> Iterator[Span]:
         """Any run of hex digits that holds a known MAC, however it is punctuated."""
         for run in _DIGITS.finditer(text):
-            digits, places = _digits(run[0]), []
-            for start, stand_in in self._within(digits):
+            places: list[int] = []
+            for start, stand_in in self._within(_digits(run[0])):
                 places = places or [m.start() for m in _DIGIT.finditer(text, *run.span())]
                 yield _respelt(text, places[start : start + len(stand_in)], stand_in)
         for match in _UNPADDED.finditer(text):

@@ -49,27 +49,32 @@ class Names:
         if kind is Kind.WORD and name not in self._key.words:
             self._key.words.append(name)
 
-    def forget(self, pattern: re.Pattern[str]) -> None:
-        found = self._found.items()
-        self._found = {
-            n: kind for n, kind in found if kind is Kind.WORD or not pattern.fullmatch(n)
-        }
+    def add_everyday(self, name: str) -> None:
+        if name not in self:
+            self.add(name, Kind.HOST)
+            self._key.everyday.append(name)
 
     def settle(self) -> None:
-        self._patterns = list(_patterns({*self._found, *self.table}, set(self._key.words)))
+        words = set(self._key.words)
+        everyday = set(self._key.everyday) - words
+        self._patterns = list(_patterns({*self._found, *self.table} - everyday, words))
+        if everyday:
+            self._patterns.append(_where_a_name(everyday))
         for name in sorted(self._found.keys() - self.table.keys(), key=lambda n: (len(n), n)):
             self.table[name] = next(filter(self._is_free, self._candidates(name)))
             self._taken.add(self.table[name])
 
     def spans(self, text: str) -> Iterator[Span]:
-        for match, name in self.matches(text):
-            yield Span(*match.span(), _cased(self.table[name], text[match.start() : match.end()]))
+        for match in self.matches(text):
+            start, end = match.span(1)
+            yield Span(start, end, _cased(self.table[match[1]], text[start:end]))
 
-    def matches(self, text: str) -> Iterator[tuple[re.Match[str], str]]:
+    def matches(self, text: str) -> Iterator[re.Match[str]]:
+        """Each one's group is the name."""
         lowered = text.lower()
         if len(lowered) != len(text):
             lowered = "".join(letter.lower()[0] for letter in text)
-        return ((m, m[0]) for pattern in self._patterns for m in pattern.finditer(lowered))
+        return (match for pattern in self._patterns for match in pattern.finditer(lowered))
 
     def _is_free(self, stand_in: str) -> bool:
         return stand_in not in self._taken and not any(self.matches(stand_in))
@@ -124,7 +129,13 @@ def _patterns(names: set[str], words: set[str]) -> Iterator[re.Pattern[str]]:
             edges = _BEFORE.format("0-9"), "(?![a-z0-9])"
         groups.setdefault(edges, []).append(name)
     for (before, after), group in groups.items():
-        yield re.compile(f"{before}{_tree(group)}{after}")
+        yield re.compile(f"{before}({_tree(group)}){after}")
+
+
+def _where_a_name(names: set[str]) -> re.Pattern[str]:
+    """After a label or an account, alone on its line, or as a node's prefix to a line."""
+    before = r"(?:name\\?\"?[ \t]*+[:= ][ \t]*+\\?\"?|@|^(?=[\w.]+$|\w+-[0-9]+:))"
+    return re.compile(rf"{before}({_tree(sorted(names))})(?!\w|-\D| \w)", re.MULTILINE)
 
 
 def _tree(names: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ _ENDPOINT_TEXT = ("name", "host", "user", "credential", "jump", "owner", "kubeco
 _RECORD_TEXT = ("line", "sent", "reason")
 _CONTACT_TEXT = ("failure", "note", "same_as", "user")
 _LOCAL_FOLDER = re.compile(r"(?<![^\s'\"(])(?:[A-Za-z]:\\|~?/)[^\s'\"]*[/\\]")
+_PLAIN = re.compile(r"[a-z _-]+")
 _SHORTEST_UNMISTAKABLE = 4
 _MOST_SHOWN = 10
 
@@ -78,7 +79,7 @@ class Redactor:
 
     @property
     def left_alone(self) -> list[str]:
-        """The devices whose names are everyday words."""
+        """The devices whose names tell nothing: a factory's default, a number, a letter."""
         return [name for name, stand_in in self.devices.items() if name == stand_in]
 
     def _entries(self) -> Iterator[Entry]:
@@ -159,7 +160,9 @@ class Redactor:
             yield from ((original, "the manifest or the journal") for original in remaining(text))
         # Our own prose and markup may share a plain word with a device. All else in a report
         # comes from the evidence, which is searched for those too.
-        plain = {n for n in self._key.names if n.isalpha() or len(n) < _SHORTEST_UNMISTAKABLE}
+        plain = {
+            n for n in self._key.names if _PLAIN.fullmatch(n) or len(n) < _SHORTEST_UNMISTAKABLE
+        }
         plain -= set(self._key.words)
         all_versions = {version for each in self._versions.values() for version in each}
         for file in sorted(copy.store.names):

@@ -39,6 +39,7 @@ def _realigned(text: str, grown: int) -> tuple[str, int]:
         least = 0 if gap[0].endswith("|") else 1
         kept = max(least, spaces - grown)
         grown -= spaces - kept
-        text = text[: gap.start()] + " " * kept + text[gap.start() + spaces :]
+        if kept != spaces:
+            text = text[: gap.start()] + " " * kept + text[gap.start() + spaces :]
         position = gap.end() + kept - spaces
     return text, grown

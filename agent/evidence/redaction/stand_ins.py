@@ -45,7 +45,7 @@ class StandIns:
     ) -> Iterator[str]:
         """The originals that are in `text`, `but` for some names."""
         yield from (text[start:end] for start, end, _ in self._addresses(text, versions))
-        yield from (name for _, name in self.names.matches(text) if name not in but)
+        yield from (match[1] for match in self.names.matches(text) if match[1] not in but)
 
     def _addresses(self, text: str, versions: Collection[str]) -> Iterator[Span]:
         yield from self._ipv6.spans(text)

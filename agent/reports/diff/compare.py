@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from sitesweep.evidence.bundle import Bundle, open_bundle
-from sitesweep.reports.diff.change import Change, Kind
+from sitesweep.reports.diff.change import Change, How, Kind
 from sitesweep.reports.diff.hardware import (
     card_changes,
     identity_changes,
@@ -78,7 +78,7 @@ def _device_change(name: str, old: DeviceRow | None, new: DeviceRow | None) -> I
         why = new.reason if new else "it is not in the new bundle"
         yield Change("device", name, why or "unread", "not-read", old.model, None)
     elif new and is_read and not was_read:
-        how = "newly-read" if old else "added"
+        how: How = "newly-read" if old else "added"
         yield Change("device", name, new.platform, how, None, new.model)
 
 

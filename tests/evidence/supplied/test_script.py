@@ -199,3 +199,17 @@ def test_with_the_back_end_switches_logs_too_nothing_is_unknown(tmp_path):
     assert {f["outcome"] for f in report["findings"] if f["rule"] == "backend-isolation"} == {
         "pass"
     }
+
+
+def test_a_hosts_transcript_gives_the_card_and_driver_rows_of_its_sweep(run, tmp_path):
+    answers = answers_of(scenario_device("gpu01", "no-storage-login"))
+    run(script(platform_named("linux"), None, frozenset()), answers | {"ls -l /sys/class/net": ""})
+    sitesweep("import", "sent.txt", "-o", "host", cwd=tmp_path)
+
+    def rows(folder):
+        versions = (row for row in report_of(folder)["versions"] if row["device"] == "gpu01")
+        return [
+            (row["component"], row["instance"], row["found"], row["status"]) for row in versions
+        ]
+
+    assert rows(tmp_path / "host") == rows(rehearsed("no-storage-login")) != []
