@@ -105,6 +105,12 @@ class Digest:
         return f"No rule fails{but}."
 
     @property
+    def tone(self) -> str:
+        """Of the headline. A warning leaves the exit status at 0, but is not all clear."""
+        status = self.assessment.exit_status
+        return "failing" if status == 1 else "doubtful" if status or self.failing else "clear"
+
+    @property
     def coverage(self) -> str:
         """`12 devices: 11 read, 1 not read`."""
         tally = Counter[str]()

@@ -15,7 +15,7 @@ from sitesweep.reports.terminal_versions import print_unread, print_versions
 from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import Assessment
 
-_RESULT_STYLES = {0: "bold green", 1: "bold red", 3: "bold yellow"}
+_RESULT_STYLES = {"clear": "bold green", "failing": "bold red", "doubtful": "bold yellow"}
 
 
 def print_assessment(assessment: Assessment) -> None:
@@ -57,7 +57,7 @@ def _print(screen: Screen, digest: Digest) -> None:
     if troubled := troubled_ports(assessment.site):
         screen.say(("Links that flap or have errors: ", "yellow"), f"{some(troubled)}.")
     passing = len(digest.passing_rules)
-    screen.say((digest.headline, _RESULT_STYLES[assessment.exit_status]))
+    screen.say((digest.headline, _RESULT_STYLES[digest.tone]))
     screen.say(
         f"{counted(passing, 'rule')} {'passes' if passing == 1 else 'pass'}. " if passing else "",
         f"{digest.coverage}.",
