@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sitesweep.inputs.errors import InputError
-from sitesweep.inventory.cells import value_of
+from sitesweep.inventory.cells import accepts
 from sitesweep.inventory.columns import PASSWORD, column_of
 from sitesweep.inventory.document import Defaults
 from sitesweep.inventory.endpoint import LOCAL
@@ -104,10 +104,5 @@ class Groups:
 
 def _means_our_column(key: str, text: str) -> bool:
     """A playbook has its own uses for `role`, so a bare name counts only with one of our words."""
-    if key not in ("platform", "role", "access", "transport", "sold_by", "owner", "credential"):
-        return False
-    try:
-        value_of(key, text)
-    except ValueError:
-        return False
-    return True
+    bare = ("platform", "role", "access", "transport", "sold_by", "owner", "credential")
+    return key in bare and accepts(key, text)

@@ -52,3 +52,11 @@ def value_of(column: str, text: str) -> Any:
     if column != "name" and text.casefold() in _NOTHING:
         return None
     return _READERS.get(column, str)(text)
+
+
+def accepts(column: str, text: str) -> bool:
+    try:
+        value_of(column, text)
+    except ValueError:
+        return False
+    return True

@@ -29,6 +29,7 @@ _HEADINGS = {
     "context": r"kubecontext",
 }
 _OWN = {squeezed(column): column for column in COLUMNS}
+_NAMES_A_HOST = re.compile(f"host|{_HEADINGS[ADDRESS]}|{_HEADINGS[HOSTNAME]}")
 _NO_MISSPELLING = {"ports", "users", "content"}
 
 
@@ -49,7 +50,7 @@ def misspelt(heading: str) -> str | None:
 
 
 def names_a_host(row: Sequence[str]) -> bool:
-    return any(column_of(cell) in ("host", ADDRESS, HOSTNAME) for cell in row if cell)
+    return any(_NAMES_A_HOST.fullmatch(_word(cell)) for cell in row if cell)
 
 
 @dataclass(slots=True)

@@ -31,6 +31,8 @@ def delimited_entries(text: str, name: str, remarks: Remarks) -> Iterator[Entry]
         raise InputError(f"{name}: is past the limit of {MOST_DEVICES:,} devices")
     start = header_index(rows)
     if start is not None:
+        if separator == " ":
+            remarks.complaints += _gaps(rows[start:], text.expandtabs().split("\n"), name)
         return table_entries(rows[start:], name, remarks)
     lines = [tidy(line.partition("#")[0]).strip(',;"') for line in text.split("\n")]
     hosts = {number: line for number, line in enumerate(lines, 1) if line}
@@ -40,6 +42,17 @@ def delimited_entries(text: str, name: str, remarks: Remarks) -> Iterator[Entry]
     remarks.complaints += [f"{name}, line {n}: a list takes one host to a line" for n in odd]
     listed = sorted(hosts.keys() - set(odd))
     return (Entry(f"{name}, line {number}", {"host": hosts[number]}) for number in listed)
+
+
+def _gaps(rows: list[Row], lines: list[str], name: str) -> Iterator[str]:
+    """Between spaces an empty cell cannot be seen, so a short row must end under its heading."""
+    header, *body = rows
+    starts = [word.start() for word in re.finditer(r"\S+", lines[header.number - 1])]
+    for row in body:
+        last = lines[row.number - 1].rfind(row.cells[-1])
+        is_short = 1 < len(row.cells) < len(starts) and not row.is_comment
+        if is_short and last != starts[len(row.cells) - 1]:
+            yield f"{name}, row {row.number}: a cell is missing; write - for an empty one"
 
 
 def _fit(text: str, name: str, separator: str) -> int:

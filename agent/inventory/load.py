@@ -36,7 +36,7 @@ def load_inventory(path: Path, tell: Callable[[str], None] = _to_stderr) -> list
     endpoints = endpoints_of(_entries(path, remarks), remarks)
     if remarks.saw_password:
         remarks.notes.append(f"{path}: {_PASSWORDS}")
-    for note in remarks.notes:
+    for note in dict.fromkeys(remarks.notes):
         tell(note)
     complaints = list(dict.fromkeys(remarks.complaints))
     if len(remarks.complaints) > MOST_COMPLAINTS:

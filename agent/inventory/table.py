@@ -1,9 +1,11 @@
 """Rows of cells, from a CSV file or a sheet, as entries."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sitesweep.inventory.addresses import is_ip_address
+from sitesweep.inventory.cells import accepts
 from sitesweep.inventory.columns import (
     ADDRESS,
     HOSTNAME,
@@ -14,6 +16,7 @@ from sitesweep.inventory.columns import (
     read_header,
 )
 from sitesweep.inventory.entry import Entry, Remarks
+from sitesweep.inventory.words import squeezed
 
 ROWS_ABOVE_HEADER = 50
 MOST_COLUMNS = 500
@@ -33,7 +36,7 @@ class Row(NamedTuple):
 
 
 def header_index(rows: Sequence[Row]) -> int | None:
-    """A title or a summary above the header may say `Hosts` too, so the fullest row wins."""
+    """A title or a summary may say `Hosts` too, so a row with a second heading wins."""
     top = [(index, row) for index, row in enumerate(rows) if not row.is_comment]
     scores = {
         index: known_columns(row)
@@ -41,7 +44,7 @@ def header_index(rows: Sequence[Row]) -> int | None:
         if names_a_host(row.cells[:MOST_COLUMNS])
     }
     if scores:
-        return max(scores, key=lambda index: scores[index])
+        return max(scores, key=lambda index: min(scores[index], 2))
     commented = rows and all(map(column_of, rows[0].cells[:MOST_COLUMNS]))
     return 0 if commented and len(rows[0].cells) > 1 and names_a_host(rows[0].cells) else None
 
@@ -62,13 +65,24 @@ def no_header(rows: Sequence[Row], place: str) -> str:
 
 
 def table_entries(rows: Sequence[Row], place: str, remarks: Remarks) -> Iterator[Entry]:
-    """`rows` starts at the header."""
+    """`rows` starts at a header. A sheet may hold more tables below, each with its own."""
+    starts = [0, *(index for index, row in enumerate(rows) if index and _is_header(row))]
+    for start, end in pairwise((*starts, len(rows))):
+        yield from _one_table(rows[start:end], place, remarks)
+
+
+def _is_header(row: Row) -> bool:
+    return not row.is_comment and names_a_host(row.cells[:MOST_COLUMNS]) and known_columns(row) > 1
+
+
+def _one_table(rows: Sequence[Row], place: str, remarks: Remarks) -> Iterator[Entry]:
     headings = rows[0].cells
     if len(headings) > MOST_COLUMNS:
         remarks.complaints.append(f"{place}: is past the limit of {MOST_COLUMNS} columns")
         return
     header = read_header(headings)
     _settle_host_column(header, rows)
+    _settle_platform_column(header, rows)
     remarks.complaints += [f"{place}, row {rows[0].number}: {fault}" for fault in header.faults]
     remarks.saw_password |= header.has_password
     if header.ignored:
@@ -111,6 +125,18 @@ def _settle_host_column(header: Header, rows: Sequence[Row]) -> None:
         header.ignored.append(rows[0].cells[positions.pop(ADDRESS)])
     else:
         positions[HOSTNAME] = positions.pop("host")
+
+
+def _settle_platform_column(header: Header, rows: Sequence[Row]) -> None:
+    """`Type` may mean anything, so it counts only where all its values are platforms."""
+    for heading in header.ignored if "platform" not in header.positions else ():
+        if squeezed(heading) in ("type", "devicetype", "kind"):
+            position = rows[0].cells.index(heading)
+            listed = (row.cells[position : position + 1] for row in rows[1:] if not row.is_comment)
+            if all(accepts("platform", cell) for cells in listed for cell in cells if cell):
+                header.positions["platform"] = position
+                header.ignored.remove(heading)
+                return
 
 
 def _cells(header: Header, row: Row) -> dict[str, str]:

@@ -10,7 +10,7 @@ from sitesweep.inventory.endpoint import Role
 _MAKER = re.compile(r"^(?:dell(?:emc)?|emc|nvidia|mellanox|arista)(?:networking)?")
 _PLATFORM_SPELLINGS = {
     AUTO: "auto|autodetect|detect|unknown",
-    "cumulus": r"cumulus(?:linux)?\d*|nvue",
+    "cumulus": r"cumulus(?:linux)?\d*|nvue|nvos",
     "sonic": r"(?:enterprise|community)?sonic\d*",
     "os10": r"(?:smartfabric)?os10(?:enterprise)?",
     "os9": "os9|ftos|force10",

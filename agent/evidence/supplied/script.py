@@ -24,7 +24,7 @@ _HEAD = """\
 """
 _ROOT = "# Some commands need root: run it as root, or just after `sudo -v`.\n"
 _UNFILTERED = (
-    "# The output of a line marked (*) may hold more than is wanted; the import trims it.\n"
+    "# Output marked (*) may hold secrets, or more than is needed, until it is imported.\n"
 )
 _RESTRICTED = """\
 # The restricted shell runs no script. There, log the terminal and type the lines below that
@@ -141,9 +141,14 @@ def _block(loop: Loop | None, steps: list[_Step]) -> str:
 
 
 def _lines(step: _Step) -> str:
-    remarks = (" ".join(filter(None, (c.why, c.leaves, c.keep and "(*)"))) for c in step.commands)
+    remarks = map(_remark, step.commands)
     comments = "".join(f"# {line}\n" for remark in remarks for line in wrap(remark, _COMMENT_WIDTH))
     return comments + " ||\n  ".join(map(_call, step.commands)) + "\n"
+
+
+def _remark(command: Command) -> str:
+    leaves = f" Leaves: {command.leaves}" if command.leaves else ""
+    return command.why + leaves + (" (*)" if command.keep else "")
 
 
 def _call(command: Command) -> str:
