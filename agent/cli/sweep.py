@@ -1,3 +1,4 @@
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -138,6 +139,7 @@ def _sweep(
             with _resumable(folder):
                 return folder, await collect_into(folder, shared, standard.catalog.version, resume)
 
+    gc.set_threshold(50_000)  # Facts live to the end, so frequent collections find nothing.
     folder, visits = asyncio.run(collect())
     assessment = standard.assess_visits(visits)
     try:

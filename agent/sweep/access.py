@@ -10,17 +10,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sitesweep.collectors.transports import asyncssh_link
+from sitesweep.collectors.transports import asyncssh_login
 from sitesweep.collectors.transports.asyncssh_link import AsyncsshLink
 from sitesweep.collectors.transports.dial import Hop
 from sitesweep.collectors.transports.faults import Fault, TooManyKeys, Transient
-from sitesweep.collectors.transports.host_keys import HostKey, KnownHosts, NewHostKey
+from sitesweep.collectors.transports.host_keys import HostKey, KnownHosts
 from sitesweep.collectors.transports.keys import Key, Keyring
 from sitesweep.collectors.transports.link import Link
 from sitesweep.collectors.transports.local import LocalLink
 from sitesweep.collectors.transports.login import Login
 from sitesweep.collectors.transports.session import Session
 from sitesweep.inventory.endpoint import LOCAL, Endpoint
+from sitesweep.sweep.jump_hosts import JumpHosts
 from sitesweep.sweep.options import SweepOptions
 from sitesweep.sweep.passwords import Credential, Credentials
 from sitesweep.sweep.routes import Route, local_user, route_to
@@ -33,8 +34,6 @@ _DEFAULT_KEYS = ("id_ed25519", "id_ecdsa", "id_rsa")
 _RETRY_PAUSES_S = (0.2, 0.6, 1.5)
 _LOGINS_AT_ONCE = 8
 """To one address. OpenSSH starts to drop them at ten."""
-_JUMP_LOGINS = 2
-"""A lost jump host is logged in to once more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +67,7 @@ class Access:
         )
         self.host_keys: dict[Route, HostKey] = {}
         self._keyring = Keyring(self._passphrase)
-        self._jump_logins: dict[Route, list[asyncio.Task[AsyncsshLink]]] = defaultdict(list)
+        self._jump_hosts = JumpHosts(self._enter_jump_host)
         self._doorways = defaultdict[object, asyncio.Semaphore](
             lambda: asyncio.Semaphore(_LOGINS_AT_ONCE)
         )
@@ -89,10 +88,7 @@ class Access:
 
     async def close(self) -> None:
         self._keyring.close()
-        for route in sorted(self._jump_logins, key=len, reverse=True):
-            for login in self._jump_logins[route]:
-                if not login.cancel() and not login.cancelled() and not login.exception():
-                    await login.result().close()
+        await self._jump_hosts.close()
 
     def route(self, endpoint: Endpoint) -> Route:
         """Empty for this machine."""
@@ -118,9 +114,7 @@ class Access:
     def accept(self, new_keys: Sequence[HostKey]) -> None:
         for key in new_keys:
             self.known_hosts.accept(key)
-        for logins in self._jump_logins.values():
-            if logins and logins[-1].done() and isinstance(logins[-1].exception(), NewHostKey):
-                logins.pop()
+        self._jump_hosts.forget_refused_keys()
 
     async def _enter(self, door: _Door) -> Link:
         jumps, hop = door.route[:-1], door.route[-1]
@@ -130,7 +124,7 @@ class Access:
             login = self._login(door, keys)
             try:
                 async with self._doorways[jumps, hop.address]:
-                    return await _connect(login, await self._via(jumps), door.transport)
+                    return await _connect(login, await self._jump_hosts.link(jumps), door.transport)
             except Transient as fault:
                 if (pause := next(pauses, None)) is None:
                     raise Fault(str(fault)) from None
@@ -157,30 +151,9 @@ class Access:
             timeout_s=self._options.connect_timeout,
         )
 
-    async def _via(self, route: Route) -> AsyncsshLink | None:
-        """The one login to a jump host that every device behind it shares."""
-        if not route:
-            return None
-        logins = self._jump_logins[route]
-        if not logins or _was_lost(logins[-1]):
-            if len(logins) == _JUMP_LOGINS:
-                raise Fault(
-                    f"the jump host {route[-1].address} was lost twice: "
-                    "check it, then run again with --resume"
-                )
-            logins.append(asyncio.create_task(self._enter_jump_host(route)))
-        return await asyncio.shield(logins[-1])
-
     async def _enter_jump_host(self, route: Route) -> AsyncsshLink:
-        log.info("logging in to a jump host, hop %d", len(route))
-        try:
-            link = await self._enter(_Door(route, self.credentials.jump(), "jump hosts", log))
-        except Fault as fault:
-            if not str(fault).startswith("jump host "):
-                fault.args = (f"jump host {route[-1].address}: {fault}",)
-            raise
+        link = await self._enter(_Door(route, self.credentials.jump(), "jump hosts", log))
         assert isinstance(link, AsyncsshLink)
-        link.keep_alive()
         return link
 
     async def _code(self, hop: Hop, prompt: str) -> str | None:
@@ -195,13 +168,9 @@ class Access:
         return given or await self.terminal.secret(f"Passphrase for {path} (Enter to skip): ")
 
 
-def _was_lost(login: asyncio.Task[AsyncsshLink]) -> bool:
-    return login.done() and not login.exception() and not login.result().alive
-
-
 async def _connect(login: Login, via: AsyncsshLink | None, transport: str) -> Link:
     if transport == "paramiko":
         from sitesweep.collectors.transports import paramiko_link  # Slow to import.
 
         return await paramiko_link.connect(login, via)
-    return await asyncssh_link.connect(login, via, legacy=transport == "legacy")
+    return await asyncssh_login.connect(login, via, legacy=transport == "legacy")
