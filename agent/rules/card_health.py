@@ -78,7 +78,7 @@ def power_cycle_pending(site: Site, catalog: Catalog) -> Iterator[Result]:
                     server, f"A card waits for {listing(waiting)}.{aside}", *values, *logged
                 )
             elif because := first_unread(*values):
-                summary = f"What a card has flashed is not known.{aside}"
+                summary = f"Whether a power cycle is pending is not known.{aside}"
                 yield unknown(server, summary, because, *logged)
             else:
                 yield passed(

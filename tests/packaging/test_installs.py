@@ -43,6 +43,13 @@ def installs_and_rehearses(uv, requirement, folder):
     assert "report.html" in run(folder / "env" / "bin" / "sitesweep", "rehearse", cwd=folder)
 
 
+def test_make_demo_in_a_fresh_clone(clone):
+    printed = run(program("make"), "demo", cwd=clone)
+    assert "bluefield-3-firmware" in printed
+    assert (clone / printed.partition("Report: ")[2].splitlines()[0]).is_file()
+    assert run("git", "status", "--porcelain", cwd=clone) == ""
+
+
 def test_a_wheel(uv, clone, tmp_path):
     run(uv, "build", "--quiet", "--wheel", "-o", "dist", clone, cwd=tmp_path)
     [wheel] = tmp_path.glob("dist/*.whl")

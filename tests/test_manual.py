@@ -1,0 +1,90 @@
+"""The manual's commands and examples work as written."""
+
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from sitesweep.evidence.transcript import write_transcript
+from sitesweep.inventory.load import load_inventory
+from tests.support.cli import sitesweep
+from tests.support.lab import rehearsed, running_lab, scenario_device
+from tests.support.needs import ROOT, program
+from tests.support.sites import checked
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
+
+
+def run_page(page, scenario, folder):
+    """The page's inventory.csv is the lab's, so that only loopback is contacted."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [
+        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("sitesweep ")
+    ]
+    assert commands
+    with running_lab(scenario) as lab:
+        lab.write_inventory(folder)
+        (folder / ".ssh").mkdir()
+        lab.write_known_hosts(folder / ".ssh" / "known_hosts")
+        for command in commands:
+            env = lab.variables | {"HOME": folder, "USERPROFILE": folder}
+            result = sitesweep(*command, cwd=folder, env=env)
+            judges = command[0] in ("sweep", "check", "report", "import", "merge", "diff")
+            assert result.returncode in ((0, 1, 3) if judges else (0,)), (command, result.stderr)
+            if "-o" in command:
+                assert (folder / command[command.index("-o") + 1]).exists(), command
+
+
+def test_the_readme(tmp_path):
+    (tmp_path / "shown.csv").write_text(blocks("README.md", "csv")[0])
+    assert [e.platform for e in load_inventory(tmp_path / "shown.csv")] == ["cumulus", "linux"]
+    run_page("README.md", "ai-factory", tmp_path)
+    assert (tmp_path / "visit.zip").exists()
+
+
+def test_the_readmes_output_is_the_demos():
+    printed = sitesweep("report", rehearsed()).stdout.splitlines()
+    assert [
+        line for line in blocks("README.md", "text")[0].splitlines() if line not in printed
+    ] == []
+
+
+def test_the_walkthrough(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "data.txt").write_bytes(
+        write_transcript(scenario_device("data", "no-storage-login"))
+    )
+    keygen = [program("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "id_ed25519"]
+    subprocess.run(keygen, check=True)
+    run_page("docs/walkthrough.md", "no-storage-login", tmp_path)
+    assert list((tmp_path / "cases").rglob("*.zip"))
+
+
+def test_the_yaml_examples():
+    overlay, decisions = blocks("docs/judging.md", "yaml")
+    assert checked(blocks("docs/proposals.md", "yaml")[0], overlay=overlay).exit_status == 1
+    pair = "".join(
+        f"  - {{name: backend0{n}, model: SN5600, nos: 5.18.1, roles: powerscale-backend}}\n"
+        for n in (1, 2)
+    )
+    findings = checked(f"switches:\n{pair}", decisions=decisions).findings
+    assert [f.rule for f in findings if f.accepted] == ["backend-nos-pin"]
+
+
+def test_the_api_example(monkeypatch, tmp_path, capsys):
+    shutil.copy(rehearsed().with_suffix(".zip"), tmp_path / "visit.zip")
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("docs/api.md", "python")[0])
+    assert re.search(r"leaf02 switch-nos older b.*5\.13\.1", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
