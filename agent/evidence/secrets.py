@@ -10,7 +10,8 @@ _NAME = rb"(?:%s|%s)" % (_WORD, _COMMUNITY)
 _BLANKS = rb"[ \t]{0,40}"
 # The secret is whichever group matched.
 _QUOTED = rb"\\\"([^\"\\\r\n]+)\\\"|\"((?:[^\"\\\r\n]|\\.)++)\"|'([^'\r\n]+)'"
-_BARE = rb"([^\s\"'\\{\[|](?:[^\s\"\\]|\\(?![\"n])){0,4096}+)"
+_BARE = rb"([^\s\"'\\{\[|](?:[^\s\"\\]|\\(?![\"n]))*+)"
+_LAST_WORD = rb"([^\s\"'\\{\[|][^\s\"]{0,512}+)[ \t]{0,40}\r?$"
 _NO_SECRET = re.compile(rb"(?i)\*+|true|false|null|none|yes|no|enabled|disabled|n/a|\[scrubbed\]")
 
 # Each pattern has words of which one must be in the output: looking for those is far quicker.
@@ -22,7 +23,7 @@ _PRINTED = [
         (_NAMED, rb"%s%s=%s(?:%s|%s)" % (_NAME, _BLANKS, _BLANKS, _QUOTED, _BARE)),
         (_NAMED, rb"%s(?:\\?\")?%s:%s(?:%s)" % (_NAME, _BLANKS, _BLANKS, _QUOTED)),
         # After a colon only a last word: in a message, more would follow.
-        (_NAMED, rb"%s%s:%s%s%s\r?$" % (_NAME, _BLANKS, _BLANKS, _BARE, _BLANKS)),
+        (_NAMED, rb"%s%s:%s%s" % (_NAME, _BLANKS, _BLANKS, _LAST_WORD)),
         (_NAMED, rb"%s\\?\",\s{0,80}\\?\"value\\?\": ?(?:%s)" % (_WORD, _QUOTED)),
         ((b"--passw", b"--token"), rb"--(?:password|token) (?!-)(?:%s|%s)" % (_QUOTED, _BARE)),
         (_NAMED, rb"\b(?:password|secret|-server key) (?:[05789]|sha512) %s" % _BARE),

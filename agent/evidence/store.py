@@ -155,6 +155,8 @@ class ZipStore:
 def _fault(member: zipfile.ZipInfo) -> str | None:
     # Windows PowerShell writes its zips with backslashes.
     member.filename = member.filename.replace("\\", "/")
+    if not member.filename:
+        return "has no name"
     if not stays_inside(member.filename.removeprefix("./").removesuffix("/") or "top"):
         return "leaves the bundle's folder"
     if stat.S_ISLNK(member.external_attr >> 16):

@@ -117,3 +117,8 @@ def test_a_key_gives_the_next_visit_the_same_stand_ins_and_subnets():
     assert second.endswith(first)
     assert len(set(again.names.values())) == len(set(again.macs.values())) == 2
     assert len(set(re.findall(r"\d+\.\d+\.\d+(?=\.)", second))) == 2
+
+
+def test_long_names_that_begin_alike():
+    text = "".join(f"hostname: {'q' * length}\n" for length in range(200, 250))
+    assert "qq" not in redacted(text)

@@ -50,6 +50,11 @@ def foreign(folder, archive):
     return with_entry("holiday.jpg")(folder, archive)
 
 
+def nameless(folder, archive):
+    archive.write_bytes(archive.read_bytes().replace(b"b/report.html", b"\0/report.html"))
+    return archive
+
+
 def linked(folder, archive):
     file = next(folder.glob("evidence/*/*"))
     file.symlink_to(file.rename(folder.parent / "outside.txt"))
@@ -67,6 +72,7 @@ def linked(folder, archive):
         (lambda folder, _: folder / "nothing", "no such bundle"),
         (with_entry("../escaped"), "leaves the bundle's folder"),
         (with_entry("b\\..\\..\\escaped"), "leaves the bundle's folder"),
+        (nameless, "has no name"),
         (with_entry("/escaped"), "leaves the bundle's folder"),
         (with_entry("C:/escaped"), "leaves the bundle's folder"),
         (with_entry("b/link", b"../outside", 0o120777), "is a link"),

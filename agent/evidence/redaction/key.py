@@ -1,10 +1,11 @@
 """The key to the stand-ins. It stays with the customer, and makes the next visit's the same."""
 
 import os
+from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from sitesweep.evidence.folders import replacing
 from sitesweep.evidence.manifest import first_fault
@@ -14,6 +15,11 @@ from sitesweep.inputs.files import read_text
 _LARGEST_KEY = 256 << 20
 _OWNER_ONLY = 0o600
 
+_Name = Annotated[str, StringConstraints(min_length=1)]
+_Ipv4 = Annotated[str, AfterValidator(lambda text: str(IPv4Address(text)))]
+_Ipv6 = Annotated[str, AfterValidator(lambda text: str(IPv6Address(text)))]
+_Mac = Annotated[str, StringConstraints(pattern="^([0-9a-f]{2}:){5}[0-9a-f]{2}$")]
+
 
 class Key(BaseModel):
     """Each table gives the stand-in of an original."""
@@ -21,14 +27,14 @@ class Key(BaseModel):
     model_config = ConfigDict(defer_build=True, extra="forbid")
 
     redaction_key: Literal[1]
-    names: dict[str, str] = {}
+    names: dict[_Name, _Name] = {}
     words: list[str] = []
     """The names that were given with --word."""
     everyday: list[str] = []
     """The names that are everyday words, and are replaced only where they stand as names."""
-    ipv4: dict[str, str] = {}
-    ipv6: dict[str, str] = {}
-    macs: dict[str, str] = {}
+    ipv4: dict[_Ipv4, _Ipv4] = {}
+    ipv6: dict[_Ipv6, _Ipv6] = {}
+    macs: dict[_Mac, _Mac] = {}
 
 
 def read_key(path: Path) -> Key:

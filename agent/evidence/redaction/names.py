@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum
 from itertools import count, groupby
 from string import ascii_lowercase, digits
@@ -14,6 +14,7 @@ LONGEST_NAME = 300
 _SHORTEST_IN_ANY_WORD = 8
 _SHORTEST_WITH_A_DIGIT = 5
 _SHORTEST_WORD = 4
+_DEEPEST_SHARING = 60
 _BEFORE = r"(?:(?<![a-z{0}])|(?<=\\[nrt])|(?<=%[0-9a-f]{{2}})|(?<=\\u[0-9a-f]{{4}}))"
 _SUFFIX = re.compile(r"[-_.]?(?:[0-9]{1,3}|idrac|bmc|dpu|mgmt|oob)")
 
@@ -56,7 +57,7 @@ class Names:
 
     def settle(self) -> None:
         words = set(self._key.words)
-        everyday = set(self._key.everyday) - words
+        everyday = {name for name in self._key.everyday if name in self} - words
         self._patterns = list(_patterns({*self._found, *self.table} - everyday, words))
         if everyday:
             self._patterns.append(_where_a_name(everyday))
@@ -138,13 +139,12 @@ def _where_a_name(names: set[str]) -> re.Pattern[str]:
     return re.compile(rf"{before}({_tree(sorted(names))})(?!\w|-\D| \w)", re.MULTILINE)
 
 
-def _tree(names: Iterable[str]) -> str:
+def _tree(names: list[str], depth: int = 0) -> str:
     """Sorted names as one pattern that shares their beginnings: thousands stay quick."""
-    names = list(names)
-    if len(names) == 1:
-        return re.escape(names[0])
+    if len(names) == 1 or depth == _DEEPEST_SHARING:
+        return f"(?:{'|'.join(map(re.escape, reversed(names)))})"
     branches = [
-        re.escape(first) + _tree(name[1:] for name in group)
+        re.escape(first) + _tree([name[1:] for name in group], depth + 1)
         for first, group in groupby(filter(None, names), key=lambda name: name[0])
     ]
     return f"(?:{'|'.join(branches)}){'' if names[0] else '?'}"
