@@ -1,9 +1,9 @@
 """What one device's captures say, once their text is parsed and dropped."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sitesweep.collectors.capture import Capture, Origin, Outcome
 from sitesweep.collectors.command import Command
@@ -11,6 +11,7 @@ from sitesweep.parsers.fact import Fact, NoneFound, Problem, Trouble
 from sitesweep.parsers.output import Parsed, parse_output
 
 F = TypeVar("F", bound=Fact)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,15 +52,25 @@ def parse_capture(command: Command, capture: Capture) -> Parsed:
 class Readings:
     """One device's readings, by line. A later reading of a line replaces the earlier."""
 
-    __slots__ = ("_by_command",)
+    __slots__ = ("_by_command", "_derived")
 
     def __init__(self, readings: Iterable[Reading] = ()) -> None:
         self._by_command: dict[Command, dict[str, Reading]] = {}
+        self._derived: dict[Callable[[Readings], Any], tuple[tuple[Command, ...], Any]] = {}
         for reading in readings:
             self.add(reading)
 
     def add(self, reading: Reading) -> None:
         self._by_command.setdefault(reading.command, {})[reading.line] = reading
+        if self._derived:
+            self._derived = {k: v for k, v in self._derived.items() if reading.command not in v[0]}
+
+    def derived(self, make: "Callable[[Readings], T]", sources: tuple[Command, ...]) -> T:
+        """`make(self)`, made again only after one of the Commands that it reads has answered."""
+        if make not in self._derived:
+            self._derived[make] = sources, make(self)
+        made: T = self._derived[make][1]
+        return made
 
     def __iter__(self) -> Iterator[Reading]:
         for by_line in self._by_command.values():
@@ -74,12 +85,16 @@ class Readings:
 
     def answer(self, command: Command, subject: Mapping[str, str]) -> Reading | None:
         """The reading of `command` about one subject; of several variants, one with facts."""
-        answers = [
-            reading
-            for reading in self._by_command.get(command, {}).values()
-            if all(reading.values.get(slot) == subject.get(slot) for slot in command.slots)
-        ]
-        return next((r for r in answers if r.facts), answers[0] if answers else None)
+        first = None
+        for reading in self._by_command.get(command, {}).values():
+            for slot in command.slots:
+                if reading.values.get(slot) != subject.get(slot):
+                    break
+            else:
+                if reading.facts:
+                    return reading
+                first = first or reading
+        return first
 
     def facts(self, kind: type[F], *commands: Command) -> list[F]:
         """Facts of a kind, from these Commands or, with none named, from all."""

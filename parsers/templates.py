@@ -1,6 +1,8 @@
 """TextFSM records that know their line."""
 
 import io
+import re
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from threading import Lock
@@ -21,10 +23,12 @@ def records(template: str, text: str) -> list[Record]:
     """
     found: list[Record] = []
     with _ONE_RUN_AT_A_TIME:
-        machine = _compiled(template)
+        machine, may_match = _compiled(template)
         machine.Reset()
         header = machine.header
         for number, line in enumerate(text.split("\n"), 1):
+            if not may_match(line):
+                continue
             rows = machine.ParseText(line + "\n", eof=False)
             while len(found) < len(rows):
                 found.append((number, dict(zip(header, rows[len(found)], strict=True))))
@@ -32,6 +36,9 @@ def records(template: str, text: str) -> list[Record]:
 
 
 @cache
-def _compiled(template: str) -> textfsm.TextFSM:
+def _compiled(template: str) -> tuple[textfsm.TextFSM, Callable[[str], object]]:
+    """The machine, and one quick test for the lines that any of its rules could match."""
     source = files("sitesweep.parsers").joinpath(template).read_text(encoding="utf-8")
-    return textfsm.TextFSM(io.StringIO(source))
+    machine = textfsm.TextFSM(io.StringIO(source))
+    rules = "|".join(rule.regex for state in machine.states.values() for rule in state)
+    return machine, re.compile(re.sub(r"\(\?P<\w+>", "(?:", rules)).match

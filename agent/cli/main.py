@@ -1,5 +1,6 @@
 """The entry point. Command files import their work late, so that `--help` is quick."""
 
+import gc
 from importlib import import_module
 
 import click
@@ -38,6 +39,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> None:
+        # Facts live to the end, so the default's frequent collections find nothing to free.
+        gc.set_threshold(50_000, 20)
         with guarded():
             super().invoke(ctx)
 

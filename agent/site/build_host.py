@@ -44,7 +44,7 @@ def build_host(visit: Visit, catalog: Catalog) -> Host:
     add_gpus(server, sources)
     _add_case_notes(server, sources)
     server.arm_side = _arm_side(server, sources)
-    survey = Survey(visit.readings)
+    survey = Survey.of(visit.readings)
     builder = CardBuilder(sources, survey, catalog, server.arm_side)
     built = {builder.build(seen): seen for seen in survey.cards}
     server.cards = list(built)

@@ -16,7 +16,7 @@ def subject_of(card: SeenCard) -> Subject:
 
 
 def _unread_cards(readings: Readings) -> Iterator[Subject]:
-    for card in Survey(readings).cards:
+    for card in Survey.of(readings).cards:
         if not any(adapter.running for adapter in card.managed):
             yield subject_of(card)
 
@@ -30,7 +30,7 @@ def _gives_its_firmware(reading: Reading, card: Subject, _readings: Readings) ->
 
 
 def _bluefields(readings: Readings) -> Iterator[Subject]:
-    for card in Survey(readings).cards:
+    for card in Survey.of(readings).cards:
         if card.family and card.family.is_bluefield:
             yield {"pci": card.pci} if card.pci else {}
 

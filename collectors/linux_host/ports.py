@@ -71,7 +71,7 @@ def _interfaces_with_no_address(readings: Readings) -> Iterator[Subject]:
 
 
 def nvidia_ports(readings: Readings) -> Iterator[Subject]:
-    for card in Survey(readings).cards:
+    for card in Survey.of(readings).cards:
         yield from ({"interface": port.interface.name} for port in card.ports)
 
 

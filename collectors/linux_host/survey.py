@@ -12,7 +12,7 @@ from sitesweep.collectors.linux_host.families import (
     family_of_pci_id,
     is_virtual_function,
 )
-from sitesweep.collectors.linux_host.interfaces import Port, physical_ports
+from sitesweep.collectors.linux_host.interfaces import IP_ADDR, SYSFS_NET, Port, physical_ports
 from sitesweep.collectors.linux_host.listing import lists_every_card
 from sitesweep.collectors.readings import Reading, Readings
 from sitesweep.parsers.linux.facts import Adapter, MstDevice, PciFunction
@@ -23,6 +23,8 @@ Record = tuple[Reading, Adapter]
 _MST_NAME = re.compile(r"mt([0-9]{4,5})_pci")
 _TOOLS = (commands.MLXFWMANAGER, commands.FLINT, commands.MSTFLINT)
 _DRIVER = (commands.DEVLINK, commands.ETHTOOL_I)
+_LISTINGS = (commands.LSPCI, commands.SYSFS_PCI)
+_SOURCES = (*_LISTINGS, *_TOOLS, *_DRIVER, commands.MST_STATUS, IP_ADDR, SYSFS_NET)
 
 
 @dataclass(slots=True, eq=False)
@@ -65,7 +67,7 @@ class Survey:
         self._by_slot: dict[str, SeenCard] = {}
         self._not_cards: set[str] = set()
         self._mst = {d.device: d.pci for d in readings.facts(MstDevice, commands.MST_STATUS)}
-        listings = readings.of(commands.LSPCI, commands.SYSFS_PCI)
+        listings = readings.of(*_LISTINGS)
         self.listed = any(map(lists_every_card, listings))
         for reading in listings:
             self._add_functions(reading)
@@ -80,6 +82,11 @@ class Survey:
         order = (*_TOOLS, *_DRIVER)
         for card in self.cards:
             card.records.sort(key=lambda record: order.index(record[0].command))
+
+    @classmethod
+    def of(cls, readings: Readings) -> "Survey":
+        """Several Reads ask for it, each time that any command answers."""
+        return readings.derived(cls, _SOURCES)
 
     def card_at(self, device: str | None) -> SeenCard | None:
         """The card of a PCI address or a /dev/mst name."""

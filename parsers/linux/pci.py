@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from sitesweep.parsers.fact import NoneFound, Problem
@@ -19,6 +20,7 @@ _DISPLAY = re.compile(r"(?:3D|VGA compatible) controller|^030[02]$|\[030[02]\]")
 _UEVENT = re.compile(rf"/({ANY_ADDRESS})/uevent:PCI_ID=15B3:([0-9A-F]{{4}})$")
 
 
+@lru_cache(maxsize=1024)
 def pci_address(text: str | None) -> str | None:
     """Any spelling of a PCI address as 0000:03:00.0; None for other text."""
     if not text or not _ADDRESS.fullmatch(text):
