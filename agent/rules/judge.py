@@ -109,3 +109,5 @@ def bundle_notices(bundle: Bundle) -> Iterator[str]:
             f"This bundle FAILS ITS CHECKSUMS in {counted(len(mismatches), 'file')} "
             f"({listing(mismatches, most=3)}). Do not rely on it; run `sitesweep verify`."
         )
+    if bundle.manifest.excerpt:
+        yield "This bundle is a part of a site, so its links may be judged otherwise than the whole's."

@@ -52,7 +52,7 @@ def test_a_fault_names_its_line_and_the_nearest_word(old, new, complaint):
     [
         ("", "nothing to check"),
         ("- a\n- b\n", "must be keys and values"),
-        ("a: " + "[" * 10_000, "nested more than"),
+        ("a: " + "[" * 10_000, "nested more than|nesting depth"),
         ("a: &a [*a]", "past the limit"),
         (
             "a0: &a0 [x]\n"
