@@ -110,4 +110,4 @@ def bundle_notices(bundle: Bundle) -> Iterator[str]:
             f"({listing(mismatches, most=3)}). Do not rely on it; run `sitesweep verify`."
         )
     if bundle.manifest.excerpt:
-        yield "This bundle is a part of a site, so its links may be judged otherwise than the whole's."
+        yield "This bundle is part of a site, so rules about links may differ for the whole."
