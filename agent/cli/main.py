@@ -1,5 +1,6 @@
 """The entry point. Command files import their work late, so that `--help` is quick."""
 
+import atexit
 import gc
 from importlib import import_module
 
@@ -41,6 +42,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         # Facts live to the end, so the default's frequent collections find nothing to free.
         gc.set_threshold(50_000, 20)
+        # And the system frees them faster than a last collection would.
+        atexit.register(gc.freeze)
         with guarded():
             super().invoke(ctx)
 

@@ -8,11 +8,11 @@ COMMAND = [sys.executable, "-m", "sitesweep"]
 
 
 def environment(**extra):
-    """The test's environment, without the developer's agent or passwords."""
+    """Without the developer's agent or passwords; with bytecode cached, as users have it."""
     kept = {
         name: value
         for name, value in os.environ.items()
-        if name != "SSH_AUTH_SOCK" and not name.startswith("SITESWEEP_PASSWORD")
+        if not name.startswith(("SSH_AUTH_SOCK", "SITESWEEP_PASSWORD", "PYTHONDONTWRITEBYTECODE"))
     }
     return kept | {"PYTHONUTF8": "1"} | {name: str(value) for name, value in extra.items()}
 
