@@ -61,6 +61,8 @@ class Session:
             ending = _ending(request, output, largest)
         except TimeoutError:
             ending = _timed_out(limit_s)
+            if channel is None:
+                await self.close()  # Dead, as after a laptop's sleep. The next command logs in.
         finally:
             if channel and (output.flooded or not output.ended):
                 channel.stop()

@@ -47,7 +47,7 @@ class Conversation:
         self.screen = Screen(largest)
         self.prompt = ""
         self._channel: Channel | None = None
-        self._previous = ""
+        self._set_up_line = ""
 
     async def open(self, link: Link, pattern: str) -> None:
         """Start a shell and wait for its prompt. The caller bounds the time."""
@@ -64,7 +64,7 @@ class Conversation:
         while not self.screen.ended and self._is_late_answer(line):
             self._forget()
             await self._until_prompt(wanted, after_a_line=True)
-        self._previous = line
+        self._set_up_line = line if pattern else ""
 
     def close(self) -> None:
         if self._channel:
@@ -79,8 +79,8 @@ class Conversation:
         """A banner passed for the prompt, so the device is still one command behind us."""
         seen = clean(self.screen.tail)
         return (
-            bool(self._previous)
-            and self._previous in seen
+            bool(self._set_up_line)
+            and self._set_up_line in seen
             and line not in seen
             and (self.screen.size < _TAIL)
         )

@@ -1,9 +1,12 @@
+import asyncio
 import errno
 import socket
 
+import asyncssh
 import pytest
 
 from sitesweep.evidence.writer import BundleWriter
+from sitesweep.lab.login import Doorway
 from sitesweep.lab.server import Lab
 from sitesweep.sweep.run import collect
 from tests.support.lab import transcript
@@ -123,3 +126,42 @@ async def test_a_fault_of_ours_on_one_device_spares_the_others(tmp_path, monkeyp
         with pytest.raises(ZeroDivisionError):
             await sweep_lab(lab, tmp_path, concurrency=1)
     assert "cat /proc/uptime" in lab.received["b"]
+
+
+async def test_a_switch_that_allows_one_session_for_each_connection(
+    tmp_path, transport, monkeypatch
+):
+    expected = await sweep([switch()], tmp_path / "home")
+    grant, used = Doorway.session_requested, set()
+
+    def once(doorway):
+        if doorway in used:
+            raise asyncssh.ChannelOpenError(asyncssh.OPEN_RESOURCE_SHORTAGE, "one only")
+        used.add(doorway)
+        return grant(doorway)
+
+    monkeypatch.setattr(Doorway, "session_requested", once)
+    swept = await sweep([switch(transport=transport)], tmp_path)
+    assert swept.facts("leaf") == expected.facts("leaf")
+
+
+async def test_a_lost_jump_host_is_logged_in_to_again(tmp_path, transport):
+    gate = transcript("gate", "bastion", fault="lost-bastion", times=1)
+    behind = switch("behind", jump="gate", delay=0.2, transport=transport)
+    swept = await sweep([gate, behind, switch()], tmp_path)
+    assert swept.tally("gate").logins == 2
+    assert swept.facts("behind") == swept.facts("leaf")
+
+
+async def test_passwords_that_get_no_answer_are_suspended_too(tmp_path, transport, monkeypatch):
+    given = []
+
+    async def never_decide(doorway, user, password):
+        given.append(password)
+        await asyncio.sleep(30)
+
+    monkeypatch.setattr(Doorway, "validate_password", never_decide)
+    devices = [switch(f"s{number}", transport=transport) for number in range(4)]
+    swept = await sweep(devices, tmp_path, connect_timeout=1)
+    assert len(given) == 2
+    assert sum("got no answer" in reason for reason in swept.failures.values()) == 2

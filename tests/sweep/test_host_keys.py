@@ -1,8 +1,11 @@
+import subprocess
+
 import asyncssh
 import pytest
 
 from sitesweep.evidence.bundle import open_bundle
 from sitesweep.lab.server import Lab
+from tests.support import needs
 from tests.support.lab import transcript
 from tests.support.sweeps import sweep, sweep_lab, switch
 
@@ -75,3 +78,14 @@ async def test_a_jump_hosts_new_key_is_asked_about_first(tmp_path, person, capsy
     assert not swept.failures
     assert capsys.readouterr().err.count("SHA256:") == 3
     assert swept.tally("gate").logins == 1
+
+
+async def test_hashed_names_and_entries_without_a_port(tmp_path):
+    file = tmp_path / "mine"
+    async with Lab([switch("a"), switch("b"), switch("changed", fault="changed-key")]) as lab:
+        text = lab.write_known_hosts(file).read_text()
+        file.write_text(text.replace(f"[127.0.0.1]:{lab.ports['b']} ", "127.0.0.1 "))
+        subprocess.run([needs.program("ssh-keygen"), "-Hf", file], check=True, capture_output=True)
+        swept = await sweep_lab(lab, tmp_path, known_hosts=file)
+    assert list(swept.failures) == ["changed"]
+    assert "host key changed" in swept.failures["changed"]

@@ -104,3 +104,14 @@ async def test_a_question_in_mid_command_ends_the_shell():
     capture = await show_version(link)
     assert "never answer" in capture.reason
     assert link.typed == [b"terminal length 0\n", b"show version\n"]
+
+
+async def test_a_device_that_takes_exec_and_says_nothing_is_read_at_its_shell(
+    tmp_path, monkeypatch
+):
+    async def say_nothing(channel, *_):
+        channel.finish(0)
+
+    monkeypatch.setattr("sitesweep.lab.session.run_command", say_nothing)
+    swept = await sweep([os10("mute", declared="auto", session="exec"), os10()], tmp_path)
+    assert swept.facts("mute") == swept.facts("backend")
