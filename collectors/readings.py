@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from sitesweep.collectors.capture import Capture, Origin, Outcome
@@ -12,6 +13,10 @@ from sitesweep.parsers.output import Parsed, parse_output
 
 F = TypeVar("F", bound=Fact)
 T = TypeVar("T")
+
+# Like hosts answer many commands alike, and facts are frozen, so they can share them.
+_SMALL = 8 << 10
+_parse_small = lru_cache(maxsize=1024)(parse_output)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,7 +45,9 @@ def parse_capture(command: Command, capture: Capture) -> Parsed:
     if command.parser is None:
         return Parsed((), ())
     if capture.outcome is Outcome.RAN:
-        return parse_output(command.parser, capture.answer, capture.stderr, capture.exit_status)
+        answer = capture.answer
+        parse = _parse_small if len(answer) + len(capture.stderr) <= _SMALL else parse_output
+        return parse(command.parser, answer, capture.stderr, capture.exit_status)
     reason = capture.reason or capture.outcome.value
     if not capture.answer.strip():
         return Parsed((), (Problem(reason, Trouble.NOT_CAPTURED),))

@@ -1,7 +1,6 @@
 """journal.jsonl: a line for each capture, and one for the end of each visit."""
 
 import io
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -10,6 +9,7 @@ from sys import intern
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from sitesweep.collectors.capture import Origin, Outcome
 from sitesweep.evidence.layout import EVIDENCE, JOURNAL, stays_inside
@@ -72,14 +72,13 @@ class Contact:
 Entry = Record | Contact
 
 _KEYS = {kind: [field.name for field in fields(kind)] for kind in (Record, Contact)}
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=datetime.isoformat)
 
 
 def encoded(entry: Entry) -> bytes:
     values = {key: v for key in _KEYS[type(entry)] if (v := getattr(entry, key)) is not None}
     if values.get("secrets") == 0:
         del values["secrets"]
-    return _ENCODER.encode(values).encode() + b"\n"
+    return to_json(values, ensure_ascii=True) + b"\n"
 
 
 def read_journal(data: bytes, bundle: str) -> Iterator[Entry]:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -30,6 +31,9 @@ from sitesweep.evidence.reading import identified, reading_of
 from sitesweep.evidence.secrets import scrub_printed
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
+
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+_scrub_sentence = lru_cache(maxsize=1024)(scrub_printed)
 
 
 class BundleWriter:
@@ -185,7 +189,7 @@ class BundleWriter:
     def _sentence(self, text: str | None, *, words_too: bool = True) -> str | None:
         if not text:
             return text
-        scrubbed, _ = scrub_printed(text.encode(errors="replace"))
+        scrubbed, _ = _scrub_sentence(text.encode(errors="replace"))
         return self._passwords.scrub(scrubbed, words_too=words_too)[0].decode(errors="replace")
 
     def _folder_of(self, device: str) -> str:
@@ -199,8 +203,13 @@ class BundleWriter:
         if not data:
             return None
         name = unused(stem, self._taken, ending) + ending
-        with open(f"{self.folder}/{name}", "xb") as file:  # noqa: PTH123 (twice as fast)
-            file.write(data)
+        # Half the system calls of open(), for each of up to 100,000 files.
+        file = os.open(f"{self.folder}/{name}", _NEW_FILE, 0o666)
+        try:
+            while data:
+                data = data[os.write(file, data) :]
+        finally:
+            os.close(file)
         return name
 
     def _recall(self, entry: Entry) -> None:

@@ -3,11 +3,11 @@
 import argparse
 import csv
 import json
-import shutil
 import sys
 import tempfile
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from tests.benchmarks.lab_process import lab_process
@@ -23,11 +23,11 @@ QUICK = {"linux": "0.2"}
 
 class Site:
     def __init__(self, folder):
-        self.folder, self.bundle = folder, folder / "visit"
+        self.folder, self._visits = folder, count()
 
     def sweep(self, *options):
-        shutil.rmtree(self.bundle, ignore_errors=True)
-        self.bundle.with_suffix(".zip").unlink(missing_ok=True)
+        # A new folder each time: ext4 is slow to make files just after many were deleted.
+        self.bundle = self.folder / f"visit-{next(self._visits)}"
         access = (self.folder / "inventory.csv", "--known-hosts", self.folder / "known_hosts")
         cost = self._timed(SITESWEEP, "sweep", *access, "-o", self.bundle, *options)
         devices = json.loads((self.bundle / "report.json").read_bytes())["devices"]
@@ -97,8 +97,8 @@ def ansible(runs):
 
 def scale(runs):
     costs = []
-    for count in (200, 2000):
-        with site(hosts=count, delays=QUICK) as lab:
+    for size in (200, 2000):
+        with site(hosts=size, delays=QUICK) as lab:
             costs += medians(runs, ours=lab.sweep).values()
     yield row("2,000 hosts, against 200", costs[1].seconds, costs[0].seconds, 11)
     yield row("2,000 hosts, peak memory against its limit", costs[1].megabytes, 600, 1, "MB", 0)
