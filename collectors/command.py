@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from sitesweep.collectors.slots import Slot
 from sitesweep.parsers.fact import Parser
@@ -58,7 +58,7 @@ class Command:
 
     def request(self, **values: str) -> "Request":
         """Fill the slots. Raises NotAllowed for a value outside its slot's form."""
-        return _request(self, tuple([(name, values[name]) for name in self.slots]))
+        return Request(self, tuple((name, values[name]) for name in self.slots))
 
     def example(self) -> "Request":
         return self.request(**{name: slot.example for name, slot in self.slots.items()})
@@ -79,6 +79,3 @@ class Request:
                 raise NotAllowed(f"{value[:60]!r} is not a safe {name} name, so it was not sent")
             line = line.replace(f"{{{name}}}", value)
         object.__setattr__(self, "line", line)
-
-
-_request = lru_cache(maxsize=4096)(Request)
