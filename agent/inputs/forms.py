@@ -49,7 +49,8 @@ class Form(BaseModel):
         for key, value in data.items():
             if plain_key(key) in plain:
                 raise ValueError(f"'{key}' is given twice")
-            if value is not None or plain_key(key) not in cls.model_fields:
+            is_empty = value is None or (isinstance(value, str) and not value.strip())
+            if not is_empty or plain_key(key) not in cls.model_fields:
                 plain[plain_key(key)] = value
         return plain
 

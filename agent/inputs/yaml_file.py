@@ -1,5 +1,6 @@
 """YAML with every scalar as it was typed (5.10 stays 5.10), and the line of every value."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 # What a word processor or a mail client makes of typed text.
 _RETYPED = str.maketrans({"\xa0": " ", "\u200b": "", "\ufeff": "", "\r": "\n"})
+# Copied from a ticket or a chat with the text. Its line stays, so that line numbers hold.
+_FENCE = re.compile(r"^```[a-z]* *$", re.M)
 
 
 @dataclass(slots=True)
@@ -43,7 +46,7 @@ def read_yaml(path: Path) -> YamlFile:
 
 
 def parse_yaml(text: str, name: str) -> YamlFile:
-    text = text.replace("\r\n", "\n").translate(_RETYPED)
+    text = _FENCE.sub("", text.replace("\r\n", "\n").translate(_RETYPED))
     try:
         _refuse_deep_nesting(text, name)
         documents = [node for node in yaml.compose_all(text, Loader=_Loader) if node.value]

@@ -77,3 +77,8 @@ def test_all_faults_come_at_once_and_exit_2(tmp_path):
     path.write_text(CASE_A.replace("count: 2", "count: two").replace("gpu: B300", "gpus: B300"))
     result = sitesweep("check", path)
     assert (result.returncode, result.stdout, result.stderr.count("quote.yaml, line")) == (2, "", 2)
+
+
+def test_a_proposal_may_keep_its_markdown_fence():
+    [row] = checked("```yaml\nswitches: [{name: s, model: SN5610, nos: 5.18.1}]\n```\n").versions
+    assert row.status == "match"
