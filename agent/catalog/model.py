@@ -91,7 +91,7 @@ class BackEndSwitch(Sourced):
     also: Words = ()
     """How devices spell it."""
     native_gbe: Speeds = ()
-    supported_gbe: Speeds
+    supported_gbe: Annotated[Speeds, Field(min_length=1)]
     end_of_life: datetime.date | None = None
     pin: Version | None = None
     """The Cumulus Linux release that it must run as a back end."""
@@ -301,7 +301,10 @@ def pinned_version(component: str, text: str) -> Version:
         return Semver(text)
     if component.endswith("-firmware"):
         return Firmware(text)
-    return Doca(text) if component == "doca-host" else Version(text)
+    pin = Doca(text) if component == "doca-host" else Version(text)
+    if text == f"{pin}000":
+        pin.text = text  # A pin shows as its row spells it: 3.3.0-088000.
+    return pin
 
 
 @lru_cache(maxsize=1024)

@@ -10,6 +10,13 @@ from sitesweep.site.storage import Cluster, Node
 from sitesweep.site.switch import Switch
 from sitesweep.site.value import value_of
 
+ROLE_WORDS = {
+    Role.AI_FABRIC: "the AI fabric",
+    Role.BACKEND: "the PowerScale back end",
+    Role.FRONTEND: "a front-end network",
+    Role.OOB: "out-of-band management",
+}
+
 
 def back_end_switches(site: Site) -> list[Switch]:
     return [switch for switch in site.switches if Role.BACKEND in switch.roles]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.phrases import listing
 from sitesweep.inventory.endpoint import Role
-from sitesweep.rules.back_ends import back_end_switches, unseen
+from sitesweep.rules.back_ends import ROLE_WORDS, back_end_switches, unseen
 from sitesweep.rules.rule import Result, failed, not_confirmed, passed, rule, unknown
 from sitesweep.site.model import BACK_END, Link, Peer, Site
 from sitesweep.site.roles import open_question, unlocated
@@ -13,11 +13,6 @@ from sitesweep.site.switch import Switch
 from sitesweep.site.value import Unread
 
 _MOST_NAMED = 4
-_ROLE_WORDS = {
-    Role.AI_FABRIC: "the AI fabric",
-    Role.FRONTEND: "a front-end network",
-    Role.OOB: "out-of-band management",
-}
 
 
 @rule("backend-isolation")
@@ -41,7 +36,7 @@ def _isolation(switch: Switch, site: Site, switches: dict[str, Switch]) -> Resul
         )
     if len(clusters) > 1:
         return failed(switch, f"The switch carries the back ends of {listing(clusters)}.", *own)
-    if others := [_ROLE_WORDS[role] for role in switch.roles if role is not Role.BACKEND]:
+    if others := [ROLE_WORDS[role] for role in switch.roles if role is not Role.BACKEND]:
         summary = f"The back-end switch is declared to serve {listing(others)} too."
         return failed(switch, summary, switch.model, proves_role)
     if switch.ports_unread:

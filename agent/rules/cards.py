@@ -20,7 +20,8 @@ def cards_unread(server: Server) -> Unread | None:
 def unseen_cards(site: Site) -> Iterator[Result]:
     """A rule about cards is open on a server that may have one that we cannot name."""
     most = _most_cards(site)
-    for server in site.servers:
+    # A quote with no adapters is asked for them once, by `stack-drift`.
+    for server in (server for server in site.servers if not server.planned):
         nameless = (
             c.running for c in server.cards if not c.family and isinstance(c.running, Unread)
         )
@@ -31,7 +32,7 @@ def unseen_cards(site: Site) -> Iterator[Result]:
 def _most_cards(site: Site) -> dict[str | None, float]:
     """The most that a host of each model may have."""
     most: dict[str | None, float] = {}
-    for server in (server for server in site.servers if server.has_host):
+    for server in (server for server in site.servers if server.has_host and not server.planned):
         model = value_of(server.model)
         most[model] = max(most.get(model, 0), inf if server.cards_unread else len(server.cards))
     return most

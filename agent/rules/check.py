@@ -6,8 +6,10 @@ from pathlib import Path
 
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.phrases import listing
 from sitesweep.rules.assessment import Assessment, Finding, Outcome, Turn
 from sitesweep.rules.judge import Standard, bundle_notices
+from sitesweep.rules.switch_versions import NOS
 from sitesweep.site.build import build_site
 from sitesweep.site.model import Site
 from sitesweep.site.proposal.apply import ProposalFile
@@ -35,8 +37,16 @@ def check_proposal(
     assessment = standard.assess(site)
     if on:
         assessment.turns = list(_turns(before, assessment.findings))
-        assessment.notices[:0] = bundle_notices(on)
+        assessment.notices[:0] = [*bundle_notices(on), *_changes_to_hold(assessment)]
     return assessment
+
+
+def _changes_to_hold(assessment: Assessment) -> Iterator[str]:
+    """These turn nothing, since they were in doubt before, and may be the silent upgrade."""
+    changed = {switch.name for switch in assessment.site.switches if switch.former_version}
+    rows = (row for row in assessment.versions if row.component == NOS and row.device in changed)
+    if held := [row.device for row in rows if row.status == "undecided"]:
+        yield f"Do not change the release of {listing(held, most=4)} yet: the pin is not known."
 
 
 def _turns(before: list[Finding], after: list[Finding]) -> Iterator[Turn]:
@@ -47,12 +57,9 @@ def _turns(before: list[Finding], after: list[Finding]) -> Iterator[Turn]:
         by_outcome: dict[Outcome | None, list[str]] = {}
         for device in finding.devices:
             earlier = was.get((finding.rule, device))
-            is_news = finding.outcome != (earlier or "pass") or (
-                finding.outcome == "fail"
-                and not finding.accepted
-                and (finding.rule, device, finding.summary) not in stood
-            )
-            if is_news:
+            is_new_failure = finding.outcome == "fail" and not finding.accepted
+            is_news = finding.outcome != (earlier or "pass") or is_new_failure
+            if is_news and (finding.rule, device, finding.summary) not in stood:
                 by_outcome.setdefault(earlier, []).append(device)
         for earlier, devices in by_outcome.items():
             yield Turn(earlier, replace(finding, devices=tuple(devices)))

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -59,6 +59,9 @@ class Decisions:
     @classmethod
     def load(cls, path: Path, catalog: Catalog) -> "Decisions":
         file = read_yaml(path)
+        if isinstance(file.data, list):
+            lines = {("decisions", *place): line for place, line in file.lines.items()}
+            file = replace(file, data={"decisions": file.data}, lines=lines)
         entries = validated(file, DecisionsFile).decisions
         faults = [
             file.complaint(("decisions", index, *place), cause)

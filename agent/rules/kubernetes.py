@@ -79,5 +79,5 @@ def _shipped(cluster: Kubernetes, tag: Value[str], catalog: Catalog) -> Result:
         return not_confirmed(cluster, summary, tag, release)
     if tag.value in tested.drivers:
         return passed(cluster, f"{title} ships the driver {tag.value}.", tag, release)
-    summary = f"The driver is {tag.value}, and {title} ships {listing(tested.drivers)}."
+    summary = f"The driver is {tag.value}, but {title} ships only {listing(tested.drivers)}."
     return failed(cluster, summary, tag, release, version=tag.value)

@@ -12,7 +12,7 @@ from sitesweep.rules.comparison import Comparison, Pin, compare, stack_pin, unde
 from sitesweep.rules.owners import card_owner
 from sitesweep.rules.switch_versions import CONTAINERS
 from sitesweep.site.model import Site
-from sitesweep.site.server import BLUEFIELD_3, Card, Mode, Server
+from sitesweep.site.server import BLUEFIELD_3, Card, Driver, Mode, Server
 from sitesweep.site.value import NOT_STATED, Absent, Known, Unread, Value, value_of
 
 DOCA = "doca-host"
@@ -89,23 +89,30 @@ def _software_rows(
 
 def _doca_row(server: Server, site: Site, catalog: Catalog, pin: Pin | None) -> Comparison:
     """The driver that is loaded decides. A package alone may only have added a repository."""
-    driver = server.driver
+    driver, on_disk = server.driver, server.driver_on_disk
     row = compare(server, DOCA, server.doca, pin)
     if isinstance(driver, Known):
-        if driver.value.ofed is None:
-            detail = ": ".join(
-                filter(None, ("the inbox mlx5 driver is loaded", driver.value.detail))
-            )
-            return compare(server, DOCA, _saying("inbox", driver), pin, note=detail)
-        if not _is_of_package(driver.value.ofed, server.doca, catalog):
-            return _driver_row(server, _saying(driver.value.ofed, driver), site, catalog, pin)
+        if not (driver.value.ofed and _is_of_package(driver.value.ofed, server.doca, catalog)):
+            return _driver_row(server, driver, "the loaded driver", site, catalog, pin)
+        return row
+    if isinstance(driver, Absent):
+        doubt, state = None, driver.reason
+    else:
+        doubt, state = driver, f"the loaded driver is not known: {driver.reason}"
+    if isinstance(server.doca, Known):
+        if _is_stated(driver):
+            row.reason, row.doubt = f"by its package; {state}", doubt
+    elif isinstance(on_disk, Known) and (on_disk.value.ofed or not doubt):
+        row = _driver_row(server, on_disk, "the driver on disk", site, catalog, pin)
+        row.reason, row.doubt = f"{row.reason}; {state}", row.doubt or doubt
+    elif isinstance(on_disk, Known):
+        # The Network Operator loads its driver from a container, over the inbox one.
+        row = compare(server, DOCA, driver, pin)
+        row.reason = f"the inbox driver is on disk, but {state}"
     elif isinstance(server.doca, Absent):
         row = compare(server, DOCA, driver, pin)
-        if pin and isinstance(driver, Absent):
-            row.status, row.reason = "differs", f"no DOCA package, and {driver.reason}"
-    elif isinstance(server.doca, Known) and _is_stated(driver):
-        row.reason = f"by its package; the loaded driver is not known: {driver.reason}"
-        row.doubt = driver if isinstance(driver, Unread) else None
+        if pin and not doubt:
+            row.status, row.reason = "differs", f"no DOCA package, and {state}"
     return row
 
 
@@ -121,11 +128,14 @@ def _is_of_package(ofed: Ofed, doca: Value[Doca], catalog: Catalog) -> bool:
 
 
 def _driver_row(
-    server: Server, loaded: Known[Ofed], site: Site, catalog: Catalog, pin: Pin | None
+    server: Server, driver: Known[Driver], which: str, site: Site, catalog: Catalog, pin: Pin | None
 ) -> Comparison:
-    """A driver that no DOCA package accounts for: a container's, or MLNX_OFED."""
-    train = loaded.value.train
-    for cluster in site.kubernetes:
+    """A driver that no DOCA package accounts for: the inbox one, a container's, or MLNX_OFED."""
+    if driver.value.ofed is None:
+        note = ": ".join(filter(None, (f"{which} is the inbox mlx5", driver.value.detail)))
+        return compare(server, DOCA, _saying("inbox", driver), pin, note=note)
+    loaded, train = _saying(driver.value.ofed, driver), driver.value.ofed.train
+    for cluster in site.kubernetes if driver is server.driver else ():
         tag = cluster.driver_tag
         match = _DRIVER_TAG.match(tag.value) if isinstance(tag, Known) else None
         if (
@@ -137,7 +147,7 @@ def _driver_row(
             found = Known(Doca(match[1]), tag.basis, tag.evidence + loaded.evidence, tag.source)
             return compare(server, DOCA, found, pin, note=f"loaded from the container {tag.value}")
     release = catalog.doca_release(ofed_train=train)
-    note = "the loaded driver" + (f", of DOCA {release[0]}" if release else "")
+    note = which + (f", of DOCA {release[0]}" if release else "")
     if isinstance(server.doca, Known):
         note += f"; the package is {server.doca.value}"
     row = compare(server, DOCA, loaded, None, note=note)

@@ -12,7 +12,7 @@ from sitesweep.rules.comparison import Comparison, Pin, compare, stack_pin, unde
 from sitesweep.rules.owners import switch_owner
 from sitesweep.site.model import Site
 from sitesweep.site.roles import PINNED_ROLES, may_be_back_end, open_question, shows_powerscale
-from sitesweep.site.switch import CUMULUS, Switch
+from sitesweep.site.switch import CUMULUS, UNNAMED_NOS, Switch
 from sitesweep.site.value import Absent, Known, Unread, value_of
 
 NOS = "switch-nos"
@@ -51,8 +51,14 @@ def _nos_rows(
             yield row
             return
     if Role.AI_FABRIC in switch.roles:
-        row = _as_fabric(switch, catalog, None, None)
-        is_settled = Role.AI_FABRIC in switch.declared_roles or row.status not in GAPS
+        caution = (
+            "it runs Dell's pin for a PowerScale back end today: be sure that it carries none"
+            if _runs_a_back_end_pin(switch, catalog) and open_question(switch, site)
+            else None
+        )
+        row = _as_fabric(switch, catalog, None, caution)
+        stays_on_row = row.status not in GAPS and not switch.former_version
+        is_settled = Role.AI_FABRIC in switch.declared_roles or stays_on_row
         in_doubt = not is_settled and _cannot_clear(switch, site, catalog)
     else:
         row = _as_fabric(
@@ -78,7 +84,9 @@ def _possible_back_end_pins(switch: Switch, catalog: Catalog) -> list[Version]:
 
 
 def _runs_a_back_end_pin(switch: Switch, catalog: Catalog) -> bool:
-    return Version.parse(value_of(switch.version)) in _possible_back_end_pins(switch, catalog)
+    """Today, or after a planned change: leaving the pin must not hide that it may govern."""
+    pins = _possible_back_end_pins(switch, catalog)
+    return any(Version.parse(v) in pins for v in (value_of(switch.version), switch.former_version))
 
 
 def _either_role(row: Comparison, pins: list[Version], switch: Switch, site: Site) -> Comparison:
@@ -116,6 +124,8 @@ def _as_fabric(
         return undecided(
             row, "not confirmed: Dell names no Enterprise SONiC release for Spectrum-X"
         )
+    if product == UNNAMED_NOS:
+        return undecided(row, "the proposal does not say which NOS: put its name in `nos`")
     if product not in _SPECTRUM_SYSTEMS or row.status != "match":
         row.status, row.reason = (
             "differs",
@@ -128,7 +138,7 @@ def _as_back_end(switch: Switch, catalog: Catalog) -> Comparison:
     instance = Role.BACKEND if set(PINNED_ROLES) <= set(switch.roles) else None
     pins = _possible_back_end_pins(switch, catalog)
     if not pins:
-        note = "Dell publishes no release for this back-end switch"
+        note = "Dell's list pins no release for this back-end switch"
         return compare(switch, NOS, switch.version, None, instance, note)
     pin = Pin(pins, catalog.rules["backend-nos-pin"].source, catalog.rules["backend-nos-pin"].owner)
     row = compare(

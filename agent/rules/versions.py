@@ -54,6 +54,9 @@ def stack_drift(table: Iterable[Comparison], site: Site, catalog: Catalog) -> It
             summary = "Whether the row also governs this back-end switch is not known."
             yield unknown(switch, summary, because, source=row.source, owner=switch_owner(switch))
     for server in site.servers:
+        if server.planned and server.cards_unread:
+            summary = "The quote names no adapters, so no rule about cards was judged."
+            yield unknown(server, summary, server.cards_unread, source=row.source)
         if server.planned and server.cards and server.doca is NOT_STATED:
             summary = "The quote names no DOCA-Host release."
             yield unknown(

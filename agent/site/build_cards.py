@@ -30,6 +30,7 @@ class CardBuilder:
         self._bluefields = BlueFields(sources, survey, arm_side)
         places = sources.readings.facts(PciPlace, gpus.LSPCI_PLACES)
         self._numa_nodes = {place.pci: place.numa_node for place in places}
+        self._no_mac = Unread("its base MAC was not read", sources.name)
         self._no_serial = Unread(
             "its serial number was not read", sources.name, card_commands.DEVLINK.line
         )
@@ -43,6 +44,7 @@ class CardBuilder:
             psid=self._value(seen, "psid"),
             part_number=self._value(seen, "part_number"),
             serial=self._known(seen, "serial") or self._no_serial,
+            base_mac=self._known(seen, "base_mac") or self._no_mac,
             running=self._value(seen, "running"),
             flashed=self._value(seen, "flashed"),
             role=NO_ROLE,

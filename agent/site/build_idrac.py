@@ -49,7 +49,7 @@ def build_idrac(visit: Visit, catalog: Catalog) -> Server:
         log=sources.incomplete(idrac.LOG) or _log(sources),
     )
     server.idrac_card_count = server.cards_unread or _count(server.cards, sources)
-    server.driver = server.doca = server.doca_profile = server.installed_ofed = no_host
+    server.driver = server.doca = server.doca_profile = server.driver_on_disk = no_host
     server.nccl = server.dts = server.netq = server.gpus = server.numa_nodes = no_host
     server.uptime_s = server.clock = server.driver_errors = no_host
     return server
@@ -80,7 +80,7 @@ def _card(ports: list[_Port], sources: Sources, catalog: Catalog, no_host: Unrea
         ports=[_port(port, sources, no_host) for port in ports],
     )
     card.running = _running(version, ports[0], sources)
-    card.psid = card.part_number = card.serial = card.flashed = no_host
+    card.psid = card.part_number = card.serial = card.base_mac = card.flashed = no_host
     lacking = NOT_A_BLUEFIELD if family and not family.is_bluefield else no_host
     card.mode = card.next_mode = card.bfb = card.aux_power = lacking
     card.sku = sku(card, sources.known(first.name, reading, first.line_of("name")), catalog)

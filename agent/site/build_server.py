@@ -62,16 +62,18 @@ def _join_idracs(hosts: list[Host], idracs: list[Server]) -> list[Server]:
         by_tag[_tag(host.server)].append(host)
         for mac in host.server.macs:
             by_mac[mac].append(host)
-    lone: dict[str, Server] = {}
+    lone = []
     for idrac in idracs:
         tag = _tag(idrac)
         own = (by_tag[tag] if tag else []) or _by_mac(idrac, by_mac)
+        # A second iDRAC with the same tag keeps its own rows: it may run other versions.
+        own = [host for host in own if not host.server.idrac_name]
         for host in own:
             _add_idrac(host, idrac)
-        if not own and (first := lone.setdefault(tag or f"endpoint {idrac.name}", idrac)) != idrac:
-            first.endpoints += idrac.endpoints
-    _doubt_the_unjoined(hosts, list(lone.values()))
-    return list(lone.values())
+        if not own:
+            lone.append(idrac)
+    _doubt_the_unjoined(hosts, lone)
+    return lone
 
 
 def _tag(server: Server) -> str | None:
@@ -89,8 +91,6 @@ def _by_mac(idrac: Server, by_mac: dict[str, list[Host]]) -> list[Host]:
 def _add_idrac(host: Host, idrac: Server) -> None:
     server = host.server
     server.endpoints += idrac.endpoints
-    if server.idrac_name:
-        return
     server.idrac_name = idrac.name
     server.model = preferred([server.model, idrac.model])
     server.serial = preferred([server.serial, idrac.serial])

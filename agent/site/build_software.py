@@ -19,7 +19,8 @@ V = TypeVar("V", bound=Version)
 
 _REPOSITORY = "doca-host"
 _NCCL = ("libnccl2", "libnccl")
-_DTS = ("doca-telemetry-service", "doca-telemetry")
+# Not confirmed: NVIDIA documents DTS as a container only. `doca-telemetry` is a library, not DTS.
+_DTS = ("doca-telemetry-service",)
 _NETQ = ("netq-agent",)
 
 
@@ -33,7 +34,7 @@ def add_software(server: Server, sources: Sources, catalog: Catalog) -> None:
     server.dts = packages.version(_DTS, "DTS")
     server.netq = packages.version(_NETQ, "NetQ")
     server.driver = _loaded_driver(sources)
-    server.installed_ofed = _installed_ofed(sources)
+    server.driver_on_disk = _driver_on_disk(sources)
 
 
 class _Packages:
@@ -107,9 +108,15 @@ def _loaded_driver(sources: Sources) -> Value[Driver]:
     port = next(nvidia_ports(readings), {})
     listed_in_sysfs = readings.facts(LoadedModule, software.MODULE_LOADED)
     for reading in readings.of(software.MODULE_VERSION):
-        if reading.of(NoneFound) and (port or listed_in_sysfs):
+        # OFED's module always has a version. With none, only the inbox one can be loaded.
+        if reading.of(NoneFound) and (port or listed_in_sysfs or _inbox_on_disk(sources)):
             return sources.known(_driver("", sources), reading, reading.facts[0].line)
     return sources.unread(attempt(software.DRIVER, port, readings))
+
+
+def _inbox_on_disk(sources: Sources) -> bool:
+    on_disk = _driver_on_disk(sources)
+    return isinstance(on_disk, Known) and on_disk.value.ofed is None
 
 
 def _driver(version: str, sources: Sources) -> Driver:
@@ -124,10 +131,12 @@ def _driver(version: str, sources: Sources) -> Driver:
     return Driver(None, version)
 
 
-def _installed_ofed(sources: Sources) -> Value[Ofed]:
-    on_disk = [
-        sources.known(version, reading, module.line)
+def _driver_on_disk(sources: Sources) -> Value[Driver]:
+    found = [
+        sources.known(Driver(ofed.version), reading, ofed.line)
+        for reading, ofed in sources.facts(InstalledOfed, software.OFED)
+    ] + [
+        sources.known(_driver(module.version or "", sources), reading, module.line)
         for reading, module in sources.facts(ModuleFile, software.DRIVER_FILE)
-        if (version := Ofed.parse(module.version))
     ]
-    return preferred([sources.value(software.OFED, InstalledOfed, "version"), *on_disk])
+    return found[0] if found else sources.lacking(software.DRIVER_FILE)

@@ -86,6 +86,5 @@ def _netq(sources: Sources, read: Read) -> Value[Version]:
         return preferred(found)
     lacking = sources.lacking(read)
     if isinstance(lacking, Absent):
-        reason = f"no {_NETQ} package is installed; containers were not looked into"
-        return Absent(reason, lacking.evidence)
+        return Absent(f"no {_NETQ} package is installed", lacking.evidence)
     return lacking

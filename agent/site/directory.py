@@ -10,7 +10,7 @@ from sitesweep.site.device import Device
 from sitesweep.site.model import Peer, Site
 from sitesweep.site.server import Server
 from sitesweep.site.storage import Cluster
-from sitesweep.site.value import Evidence, Unread, value_of
+from sitesweep.site.value import Evidence, Known, Unread, value_of
 
 # Devices leave the factory with these, so they name nobody.
 _DEFAULT_NAMES = frozenset({"cumulus", "sonic", "os10", "dell", "dellemc", "localhost", "ubuntu"})
@@ -83,6 +83,9 @@ class Directory:
         self._by_mac |= dict.fromkeys(server.macs, other)
         self._answers_to(other, server.name, server.hostname, server.host, server.idrac_name)
         for card in server.cards:
+            if isinstance(card.base_mac, Known):
+                end = self.card_end(server, card.id, card.base_mac.evidence)
+                self._by_mac[card.base_mac.value] = end
             for port in card.ports:
                 if port.mac:
                     end = self.card_end(server, port.name, port.mac.evidence)

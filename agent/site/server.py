@@ -53,6 +53,8 @@ class Card:
     psid: Value[str] = NOT_STATED
     part_number: Value[str] = NOT_STATED
     serial: Value[str] = NOT_STATED
+    base_mac: Value[str] = NOT_STATED
+    """Its first port's, as the firmware tools give it."""
     sourcing: Value[str] = NOT_STATED
     """`dell`, `dell-partner` or `nvidia-channel`."""
     running: Value[Firmware] = NOT_STATED
@@ -79,7 +81,7 @@ class Card:
 
 @dataclass(frozen=True, slots=True)
 class Driver:
-    """The mlx5 driver that is loaded."""
+    """An mlx5 driver."""
 
     ofed: Ofed | None
     """None for the inbox driver."""
@@ -140,8 +142,8 @@ class Server(Device):
     nccl: Value[Version] = NOT_STATED
     dts: Value[Version] = NOT_STATED
     netq: Value[Version] = NOT_STATED
-    installed_ofed: Value[Ofed] = NOT_STATED
-    """On disk. It is asked for only where there is no DOCA package or no OFED driver loaded."""
+    driver_on_disk: Value[Driver] = NOT_STATED
+    """It is asked for only where there is no DOCA package or no OFED driver loaded."""
     uptime_s: Value[float] = NOT_STATED
     clock: Value[datetime] = NOT_STATED
     driver_errors: Value[tuple[str, ...]] = NOT_STATED

@@ -9,6 +9,8 @@ from sitesweep.site.device import Device
 from sitesweep.site.value import NOT_STATED, Evidence, Known, Unread, Value
 
 CUMULUS = "Cumulus Linux"
+UNNAMED_NOS = "another NOS"
+"""Of a proposed switch that is no Spectrum."""
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -33,6 +35,8 @@ class Switch(Device):
     product: Value[str] = NOT_STATED
     """As `parsers.network.Nos` names it."""
     version: Value[str] = NOT_STATED
+    former_version: str | None = None
+    """What it runs today, where a proposal changes that."""
     hostname: str | None = None
     host: str | None = None
     """Its address in the inventory."""

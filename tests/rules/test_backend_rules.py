@@ -140,3 +140,12 @@ def test_an_end_of_life_switch_is_not_called_unsupported():
 def test_a_management_server_breaks_isolation_and_no_pin():
     assessment = storage(more="servers: [{name: m, model: R670, switches: be, adapters: []}]")
     assert failing(assessment) == ["backend-isolation"]
+
+
+def test_an_infiniband_back_ends_switch_meets_no_ethernet_rule():
+    assessment = storage("F710 100 infiniband", "model: QM8790, roles: powerscale-backend")
+    assert [each.rule for each in assessment.findings] == ["backend-mixed-media"]
+
+
+def test_a_blank_model_is_a_question_and_no_blocker():
+    assert outcomes(storage(switch="model: ' '"), "backend-switch-model") == UNKNOWN

@@ -54,3 +54,10 @@ def test_a_decision_lapses_when_the_version_changes():
 def test_bad_decisions(old, new, complaint):
     with pytest.raises(InputError, match=complaint):
         checked(UPGRADED.replace("NOS", "5.18.1"), decisions=DECISION.replace(old, new))
+
+
+def test_the_file_may_be_a_bare_list():
+    proposal, bare = UPGRADED.replace("NOS", "5.18.1"), DECISION.removeprefix("decisions:\n")
+    assert checked(proposal, decisions=bare).exit_status == 0
+    with pytest.raises(InputError, match="line 2: unknown device 'bee'"):
+        checked(proposal, decisions=bare.replace("[be]", "[bee]"))

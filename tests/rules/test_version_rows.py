@@ -7,7 +7,7 @@ from sitesweep.site.server import Driver, Gpu, Mode
 from sitesweep.site.storage import Cluster
 from sitesweep.site.switch import Switch
 from sitesweep.site.value import Absent
-from tests.support.sites import UNREAD, card, judged, outcomes, seen, server
+from tests.support.sites import UNREAD, card, checked, judged, outcomes, seen, server
 
 FABRIC, BACKEND = Role.AI_FABRIC, Role.BACKEND
 NO_PACKAGE = Absent("no package")
@@ -108,6 +108,35 @@ def test_a_gap_names_its_support_path(device, owner):
 def test_the_loaded_driver_decides(driver, package, expected):
     assessment = judged(server(card(), driver=driver, doca=package))
     assert rows(assessment, "doca-host") == [(*expected, "3.5.0-082")]
+
+
+@pytest.mark.parametrize(
+    ("loaded", "on_disk", "expected"),
+    [
+        (Absent("not loaded"), Driver(None, "kernel 6.8.0"), ("differs", "inbox")),
+        (Absent("not loaded"), Driver(Ofed("25.10-1.2.8")), ("older", "25.10-1.2.8")),
+        (UNREAD, Driver(Ofed("25.10-1.2.8")), ("older", "25.10-1.2.8")),
+        # A container's driver may be loaded over it.
+        (UNREAD, Driver(None), ("unreadable", None)),
+    ],
+)
+def test_with_no_driver_seen_loaded_the_one_on_disk_shows(loaded, on_disk, expected):
+    host = server(card(), driver=loaded, driver_on_disk=seen(on_disk), doca=NO_PACKAGE)
+    assessment = judged(host)
+    assert rows(assessment, "doca-host") == [(*expected, "3.5.0-082")]
+    assert "on disk" in row(assessment, "doca-host").reason
+
+
+@pytest.mark.parametrize("nos", ["4.4.0", "SONiC 4.4.0", "Dell Enterprise SONiC 4.4.0"])
+def test_a_quoted_release_that_may_be_enterprise_sonic_is_no_gap(nos):
+    quote = f"switches: [{{name: s, model: Z9864F-ON, nos: {nos}, roles: ai-fabric}}]"
+    assert row(checked(quote), "switch-nos").status == "undecided"
+
+
+def test_a_declared_fabric_switch_on_dells_pin_is_cautioned_while_its_ports_are_unread():
+    found = row(judged(switches=[switch("5.9.1", FABRIC, ports_unread=UNREAD)]), "switch-nos")
+    assert found.status == "older"
+    assert "PowerScale" in found.reason
 
 
 def test_a_containers_driver_is_judged_by_its_tag():

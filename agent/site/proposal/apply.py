@@ -10,6 +10,7 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.errors import InputError, suggestion
 from sitesweep.inputs.forms import validated
 from sitesweep.inputs.yaml_file import Place, YamlFile, read_yaml
+from sitesweep.inventory.endpoint import Role
 from sitesweep.site.device import Device
 from sitesweep.site.kubernetes import Kubernetes
 from sitesweep.site.model import BACK_END, Peer, Site
@@ -23,7 +24,7 @@ from sitesweep.site.proposal.form import (
     SwitchLine,
 )
 from sitesweep.site.proposal.stated import Refusal, asked, restate
-from sitesweep.site.roles import observe_roles
+from sitesweep.site.roles import is_ethernet, observe_roles
 from sitesweep.site.switch import Switch
 from sitesweep.site.value import Absent
 
@@ -94,6 +95,9 @@ class _Change:
                     x for x in self.site.links if x.peer != cluster.name or x.kind not in moved
                 ]
             self.site.links += clusters.cluster_links(cluster, nodes or cluster.nodes, back, front)
+            for switch in (s for s in back if s.planned and not is_ethernet(cluster)):
+                # The role stands for an Ethernet back end, whose rules do not apply here.
+                switch.declared_roles = tuple(r for r in switch.declared_roles if r != Role.BACKEND)
 
     def server(self, line: ServerLine) -> None:
         attached = self._switches(line.switches, "switches")

@@ -6,7 +6,7 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.parsers.versions import Version
 from sitesweep.site.proposal.form import SwitchLine
 from sitesweep.site.proposal.stated import Refusal, asked, restate
-from sitesweep.site.switch import CUMULUS, Switch
+from sitesweep.site.switch import CUMULUS, UNNAMED_NOS, Switch
 from sitesweep.site.value import value_of
 
 _PRODUCTS = {
@@ -39,18 +39,22 @@ def change_switch(switch: Switch, line: SwitchLine, catalog: Catalog) -> None:
     model = value_of(switch.model)
     product, version = _nos(line.nos) if line.nos else (None, None)
     if product is None and (line.model or value_of(switch.product) is None):
-        product = CUMULUS if model is None or catalog.is_spectrum(model) else "another NOS"
+        product = CUMULUS if model is None or catalog.is_spectrum(model) else UNNAMED_NOS
     if product == CUMULUS and switch.planned:
         switch.platform = "cumulus"
     if version and (product or value_of(switch.product)) == CUMULUS and not Version.parse(version):
         raise Refusal(f"nos: '{line.nos}' is not a version like {Version.example}", "nos")
+    if version and not switch.planned and version != value_of(switch.version):
+        switch.former_version = value_of(switch.version) or "an unread release"
     restate(switch, product=product if version or model else None, version=version)
 
 
 def _nos(text: str) -> tuple[str | None, str]:
     """`5.18.1`, or with its product: `Cumulus Linux 5.18.1`, `OS10 10.5.6.4`."""
     product = next((name for word, name in _PRODUCTS.items() if word in text.casefold()), None)
-    version = text.split()[-1].removeprefix("v")
+    version = text.rpartition(" ")[2].removeprefix("v")
     if not re.match(r"\d", version):
         raise Refusal(f"nos: '{text}' is not a version like {Version.example}", "nos")
-    return product, version
+    # The community numbers its releases by date, as 202411.
+    is_enterprise = product == "SONiC" and version.startswith("4.")
+    return "Enterprise SONiC" if is_enterprise else product, version
