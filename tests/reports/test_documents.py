@@ -58,6 +58,38 @@ def test_the_note_for_case_b_leaves_the_working_back_end_alone():
     assert "Leave the back-end switches as they are" in written("note", case("b"))
 
 
+SN5600_BACK_END = """
+switches: [{name: be, model: SN5600, count: 2, nos: 5.9.1}]
+clusters: [{name: data, nodes: [{model: F910, back_end: SPEED}], back_end_switches: be}]
+servers: [{name: s, model: SERVER, switches: be}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("speed", "server", "advice"),
+    [
+        ("100", "XE9780", "Change no switch's release until the back end is off it"),
+        ("200", "R670", "move everything but the cluster's back end to other switches"),
+    ],
+)
+def test_the_notes_advice_fits_what_shares_the_back_end(speed, server, advice):
+    note = written(
+        "note", checked(SN5600_BACK_END.replace("SPEED", speed).replace("SERVER", server))
+    )
+    assert advice in note
+    assert ("three ways out" in note) == (server == "XE9780")
+
+
+def test_the_note_names_a_switch_whose_pin_is_undecided():
+    note = written("note", checked("switches: [{name: spare, model: SN5600, nos: 5.9.1}]"))
+    assert "Which pin governs spare. Change no release there" in note
+
+
+def test_a_line_of_the_matrix_is_from_one_gpu_platforms_row():
+    plan = written("qualification", case("e"))
+    assert re.search(r"spectrum-x-2.1.2, for H200.*32.48.1000 .* 3.3.0-088000 ", plan)
+
+
 def test_the_qualification_for_case_e():
     plan = written("qualification", case("e"))
     assert_golden(GOLDEN / "case-e-qualification.md", plan)

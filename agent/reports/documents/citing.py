@@ -30,7 +30,10 @@ class Citing:
         return f"{self.voice(statement)} that {statement.text}."
 
     def finding(self, finding: Finding) -> str:
-        return f"{finding.voice}, {self.mark(self._catalog.rules[finding.rule], finding.source)}"
+        mark = self.mark(self._catalog.rules[finding.rule], finding.source)
+        # Beside a plain pass or failure, these words would seem to doubt the result.
+        no_vendor_speaks = finding.voice == "not confirmed" and finding.outcome != "unknown"
+        return mark if no_vendor_speaks else f"{finding.voice}, {mark}"
 
     def findings(self, findings: list[Finding]) -> str:
         return "; ".join(dict.fromkeys(map(self.finding, findings)))

@@ -8,8 +8,8 @@ from typing import Any
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.phrases import listing
 from sitesweep.inventory.endpoint import Role
-from sitesweep.rules.assessment import Assessment, Finding
-from sitesweep.rules.back_ends import back_end_switches, ethernet_nodes
+from sitesweep.rules.assessment import GAPS, Assessment, Finding
+from sitesweep.rules.back_ends import ROLE_WORDS, back_end_switches, ethernet_nodes
 from sitesweep.site.storage import Node
 from sitesweep.site.switch import Switch
 from sitesweep.site.value import value_of
@@ -56,11 +56,15 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
         "blockers": [list(like) for _, like in groupby(failing, _heading)],
         "broken": broken,
         "is_shared": bool(broken & {"backend-isolation", "pin-conflict"}),
+        "is_intruded": "backend-isolation" in broken and "pin-conflict" not in broken,
+        "must_wait": any(
+            row.status in GAPS and row.instance == Role.AI_FABRIC for row in assessment.versions
+        ),
         # A back end that breaks no rule but the sharing should stay as it is.
         "back_end_is_sound": not any(
             r.startswith("backend-") for r in broken - {"backend-isolation"}
         ),
-        "roles": listing(role for switch in back_ends for role in switch.roles),
+        "roles": listing(ROLE_WORDS[role] for switch in back_ends for role in switch.roles),
         "cards": cards,
         "node_models": listing(filter(None, (value_of(node.model) for node in nodes))),
         "has_open_blocker": any(finding.severity == "blocker" for finding in open_),
@@ -104,6 +108,10 @@ def _unverified(assessment: Assessment, open_: list[Finding], has_nodes: bool) -
         yield f"{len(summaries) - _MOST_OPEN} more, which the site report lists."
     if unread := [device.name for device in assessment.devices if device.status == "unread"]:
         yield f"Not read at all: {listing(unread, _MOST_NAMED)}."
+    rows = (row for row in assessment.versions if row.component == "switch-nos")
+    if undecided := [row.device for row in rows if row.status == "undecided"]:
+        names = listing(undecided, _MOST_NAMED)
+        yield f"Which pin governs {names}. Change no release there until that is known."
     if has_nodes:
         yield "The back-end card's model, which no command that we know prints."
     if any(device.planned for device in assessment.site.devices) or assessment.turns is not None:

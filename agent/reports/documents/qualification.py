@@ -113,14 +113,17 @@ def _rows(catalog: Catalog, family: str, gpu: str | None) -> list[tuple[StackRow
     earlier = sorted(
         (r for r in catalog.stacks.values() if r.date < chosen.date), key=lambda r: r.date
     )
-    components = {"firmware": f"{family}-firmware", "bfb": "bfb", "doca": "doca-host"}
-    return [
-        (
-            row,
-            {
-                key: listing(row.pins(c, gpu), joint="or") or "not pinned"
-                for key, c in components.items()
-            },
-        )
-        for row in (chosen, *earlier[-1:])
-    ]
+    return [(row, _pins(row, family, gpu)) for row in (chosen, *earlier[-1:])]
+
+
+def _pins(row: StackRow, family: str, gpu: str | None) -> dict[str, str]:
+    """All from one GPU platform's row: one that has this card, where the server's does not."""
+    firmware = f"{family}-firmware"
+    with_card = [name for name, pins in row.by_gpu.items() if firmware in pins]
+    if with_card and gpu not in with_card:
+        gpu = with_card[0]
+    components = {"firmware": firmware, "bfb": "bfb", "doca": "doca-host"}
+    return {
+        key: listing(row.pins(component, gpu), joint="or") or "not pinned"
+        for key, component in components.items()
+    } | {"row": f"{row.id}, for {gpu}" if with_card else row.id}
