@@ -32,14 +32,14 @@ SHOW_STATUS = Command(
     why="Each port's state, speed and port channel.",
     parser=ports.status,
     checked=Checked.REAL_OUTPUT,
-    variants=typed("sh[ow] int[erfaces] stat[us] | json"),
+    variants=typed("sh[ow] int[erfaces] stat[us] | json", "sh[ow] int[erfaces] stat[us]"),
 )
 SHOW_LLDP_DETAIL = Command(
     line="show lldp neighbors detail | json",
     why="What is on each port.",
     parser=ports.neighbours,
     checked=Checked.REAL_OUTPUT,
-    variants=typed("sh[ow] lldp nei[ghbors] d[etail] | json"),
+    variants=typed("sh[ow] lldp nei[ghbors] d[etail] | json", "sh[ow] lldp nei[ghbors]"),
 )
 SHOW_MACS = Command(
     line="show mac address-table | json",
@@ -48,7 +48,9 @@ SHOW_MACS = Command(
     checked=Checked.REAL_OUTPUT,
     timeout_s=60,
     variants=typed(
-        "sh[ow] mac add[ress-table] | json", "sh[ow] mac add[ress-table] unicast | json"
+        "sh[ow] mac add[ress-table] | json",
+        "sh[ow] mac add[ress-table] unicast | json",
+        "sh[ow] mac add[ress-table]",
     ),
 )
 

@@ -56,14 +56,16 @@ KUBECTL_VERSION = Command(
     checked=Checked.REAL_OUTPUT,
     timeout_s=45,
     leaves=_AUDITED,
-    variants=(rf"(?:kubectl|oc) version(?: --short| {_JSON})?",),
+    variants=(
+        r"(?:kubectl|oc) version(?: --short(?:=true)?| (?:-o[ =]?|--output[ =])(?:json|yaml))?",
+    ),
 )
 HELM_VERSION = Command(
     line="helm version",
     why="Helm's own version.",
     parser=versions.helm,
     checked=Checked.REAL_OUTPUT,
-    variants=("helm version --short",),
+    variants=("helm version(?: --short| --client| -c)+",),
 )
 HELM_LIST = Command(
     line="helm list -A --deployed --failed --pending --max 5000 -o json",

@@ -66,7 +66,7 @@ def _blocks(text: str) -> list[dict[str, Stated]]:
             blocks[-1][_DESCRIPTION], description = Stated(description[0].line, whole), []
         if label == "Remote Chassis ID Subtype":
             blocks.append({})
-        if blocks and label == _DESCRIPTION:
+        if blocks and label == _DESCRIPTION and value.strip() != "Not Advertised":
             description = [Stated(number, value)]
         elif blocks:
             blocks[-1].setdefault(_END if is_rule(line) else label, Stated(number, value.strip()))

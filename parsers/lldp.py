@@ -16,6 +16,7 @@ __all__ = ["Described", "described", "neighbours"]
 _TITLE = re.compile("LLDP neighbors:?", re.I)
 _INTERFACE = re.compile(r"Interface: +([^\s,]+), ?via:")
 _FIELD = re.compile(r"(ChassisID|Sys(?:Name|Descr)|MgmtI\w+|Capability|Port(?:ID|Descr)?|TTL):(.*)")
+_LABELLED = re.compile(r"[\w ]{1,20}:")
 _ID_TYPE = re.compile(r"^(?:mac|ifname|ifalias|local|ip|unhandled) ")
 
 _Block = list[tuple[int, str]]
@@ -25,7 +26,7 @@ def neighbours(text: str) -> Iterator[Neighbour | NoneFound | Problem]:
     if '"lldp"' in text and "via:" not in text:
         yield from json_neighbours(text)
         return
-    lines = [(number, line.strip()) for number, line in numbered(text) if line.strip()]
+    lines = list(_known_lines(text))
     blocks = _blocks(lines)
     yield from map(_neighbour, blocks)
     title = next((number for number, line in lines if _TITLE.fullmatch(line)), None)
@@ -33,6 +34,21 @@ def neighbours(text: str) -> Iterator[Neighbour | NoneFound | Problem]:
         yield Problem("the list has no closing rule: cut short?", Trouble.CUT_SHORT, lines[-1][0])
     elif title and not blocks:
         yield NoneFound(line=title, what="LLDP neighbours")
+
+
+def _known_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Without a field that a release adds below the description, which would lengthen it."""
+    margin = depth = 0
+    for number, line in numbered(text):
+        words, indent = line.strip(), len(line) - len(line.lstrip())
+        if words.startswith("Interface:"):
+            margin = indent
+        elif words.startswith("SysDescr:"):
+            depth = indent
+        elif indent == depth > margin and _LABELLED.match(words) and not _FIELD.match(words):
+            continue
+        if words:
+            yield number, words
 
 
 def _blocks(lines: _Block) -> list[_Block]:

@@ -134,7 +134,10 @@ class Semver(Version):
     __slots__ = ()
     example = "1.33.4"
     _spelling = re.compile(
-        r"v?(\d{1,4}\.\d{1,4}(?:\.\d{1,6})?)(-(?:alpha|beta|rc)[.-]?\d{0,4})?(?:[-+][\w.+-]*)?",
+        r"v?(\d{1,4}\.\d{1,4}(?:\.\d{1,6})?)"
+        # `-r` is no build's name, but a pre-release that was cut.
+        r"(?!-(?:a|al|alp|alph|b|be|bet|r)?$)"
+        r"(-(?:alpha|beta|rc)[.-]?\d{0,4})?(?:[-+][\w.+-]*)?",
         re.ASCII | re.I,
     )
 

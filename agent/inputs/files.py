@@ -50,7 +50,8 @@ def decode(data: bytes) -> str:
 
 def wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
-        if data.startswith(mark):
+        # Any line of wide text has a zero byte. Without one, the mark is a device's stray bytes.
+        if data.startswith(mark) and (b"\0" in data or b"\n" not in data):
             return encoding
     head = data[:400]
     for encoding, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):

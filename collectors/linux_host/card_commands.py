@@ -79,7 +79,8 @@ ETHTOOL_I = Command(
     in_sbin=True,
     variants=(r"ethtool (?:-i|--driver) (?P<interface>\S+)",),
 )
-_CONFIG_QUERY = rf"(?: -e)? {_DEVICE}(?: -e)? {_QUERY}(?: [A-Z]\w+)*(?: ?\| ?e?grep .*)?"
+_VERBOSE = "(?: -e| --enable_verbosity)?"
+_CONFIG_QUERY = rf"{_VERBOSE} {_DEVICE}{_VERBOSE} {_QUERY}(?: [A-Z]\w+)*(?: ?\| ?e?grep .*)?"
 MLXCONFIG = _firmware_tool(
     line=f"mlxconfig -d {{pci}} -e q {bluefield.MODE_SETTING}",
     slots={"pci": PCI_ADDRESS},

@@ -21,7 +21,7 @@ def learned_macs(text: str) -> Iterator[LearnedMac | NoneFound | Problem]:
     for line, mac, port, flags in entries:
         if port in tunnels or _TUNNEL.match(port) or {"self", "permanent"} & set(flags.split()):
             continue
-        bridged = _BRIDGED.search(flags[:200])
+        bridged = _BRIDGED.search(flags[:200].rstrip())
         # A line cut within "permanent" must not pass for a learned one.
         if not bridged or any("permanent".startswith(flag) for flag in bridged[2].split()):
             found = True

@@ -12,12 +12,13 @@ Values = dict[str, Stated]
 """By path, as `version/product-release`."""
 
 _KEY = re.compile(r"( *)([a-z][a-z0-9-]*)(?: {2,}(?=\S)| *$)")
+_JSON = re.compile(r'^[ \t]*\{\s*(?:["}]|\Z)', re.M)
 _DEEPEST = 3
 
 
 def shown(text: str, column: str = "operational") -> Values | Problem:
     """One column of the table. JSON has only the operational values."""
-    if re.search(r"^[ \t]*\{", text, re.M):
+    if _JSON.search(text):
         root = read_json(text)
         return root if isinstance(root, Problem) else dict(_flattened(root, ()))
     lines = text.expandtabs().split("\n")

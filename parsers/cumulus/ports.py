@@ -19,6 +19,7 @@ from sitesweep.parsers.tables import Table, table, uncut
 from sitesweep.parsers.text import numbered
 
 _PORT = re.compile(r"(?:swp|eth)\d+(?:s\d+)?")
+_ANY_PORT = re.compile(r"[a-z]+\d\w*")
 _NCLU_STATES = {"UP": True, "DN": False, "ADMDN": False}
 
 
@@ -87,7 +88,7 @@ def transceivers(text: str) -> Iterator[Optic | NoneFound]:
     if not found.rows:
         yield NoneFound(line=found.line, what="transceivers")
     for line, row in found.rows:
-        if re.fullmatch(r"[a-z]+\d\w*", row["transceiver"]) and meant(row["identifier"]):
+        if _ANY_PORT.fullmatch(row["transceiver"]) and meant(row["identifier"]):
             yield Optic(
                 line=line,
                 port=row["transceiver"],
@@ -118,7 +119,7 @@ def _remotes(found: Table) -> list[Neighbour]:
     return [
         _remote(line, port, "".join(host), "".join(far_port))
         for line, port, host, far_port in heard
-        if uncut(port)
+        if _ANY_PORT.fullmatch(port)
     ]
 
 

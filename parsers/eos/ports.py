@@ -1,4 +1,4 @@
-"""EOS's ports, and what it knows to be on them, from its JSON."""
+"""EOS's ports, and what it knows to be on them, from its JSON or else its tables."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pydantic import AliasPath, Field
 
 from sitesweep.parsers.announcement import neighbour
+from sitesweep.parsers.eos import tables
 from sitesweep.parsers.fact import NoneFound, Problem
 from sitesweep.parsers.json_text import Json, Lenient, read_json
 from sitesweep.parsers.network import LearnedMac, Neighbour, SwitchPort, mac_address
@@ -26,7 +27,7 @@ class _Entry(Lenient):
 def status(text: str) -> Iterator[SwitchPort | Problem]:
     root = read_json(text)
     if isinstance(root, Problem):
-        yield root
+        yield from list(tables.status(text)) or [root]
         return
     for name, port in root["interfaceStatuses"].members():
         if re.fullmatch(r"(?:Ethernet|Management)[\d/]+", name):
@@ -36,7 +37,7 @@ def status(text: str) -> Iterator[SwitchPort | Problem]:
 def neighbours(text: str) -> Iterator[Neighbour | NoneFound | Problem]:
     root = read_json(text)
     if isinstance(root, Problem):
-        yield root
+        yield from list(tables.neighbours(text)) or [root]
         return
     ports = root["lldpNeighbors"]
     lists = [(name, port["lldpNeighborInfo"]) for name, port in ports.members()]
@@ -48,7 +49,7 @@ def neighbours(text: str) -> Iterator[Neighbour | NoneFound | Problem]:
 def learned_macs(text: str) -> Iterator[LearnedMac | NoneFound | Problem]:
     root = read_json(text)
     if isinstance(root, Problem):
-        yield root
+        yield from list(tables.learned_macs(text)) or [root]
         return
     entries = root.at("unicastTable", "tableEntries")
     found = [learned for entry in entries if (learned := _learned(entry))]

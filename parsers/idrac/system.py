@@ -29,10 +29,15 @@ def getsysinfo(text: str) -> Iterator[Fact | Problem]:
 
 
 def _controller(block: Block) -> Iterator[Fact]:
-    if version := Version.parse(block["Firmware Version"]):
+    if version := _without_build(block["Firmware Version"]):
         yield IdracFirmware(version=version, line=block.line_of("Firmware Version"))
     if mac := mac_address(block["MAC Address"]):
         yield HardwareMac(device="iDRAC", mac=mac, line=block.line_of("MAC Address"))
+
+
+def _without_build(text: str | None) -> Version | None:
+    """Some releases write `2.92 (Build 05)`."""
+    return Version.parse((text or "").partition(" (")[0])
 
 
 def _system(block: Block) -> Iterator[Fact | Problem]:
@@ -55,7 +60,7 @@ def getversion(text: str) -> Iterator[Fact | Problem]:
     block = one_block("idrac/getversion.textfsm", text)
     if bios := block["Bios Version"] or block["BIOS Version"]:
         yield Bios(version=bios, line=block.line_of("Bios Version", "BIOS Version"))
-    if version := Version.parse(block["iDRAC Version"]):
+    if version := _without_build(block["iDRAC Version"]):
         yield IdracFirmware(version=version, line=block.line_of("iDRAC Version"))
     if version := Version.parse(block["CPLD Version"]):
         yield Cpld(version=version, line=block.line_of("CPLD Version"))

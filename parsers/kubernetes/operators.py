@@ -33,6 +33,8 @@ class _Listed(Lenient):
 def releases(text: str) -> Iterator[Fact | Problem]:
     if rows := records("kubernetes/helm_list.textfsm", text):
         yield from (_from_row(line, row) for line, row in rows)
+        if rows[-1][1]["HEADING"]:
+            yield NoneFound(what="Helm release", line=rows[-1][0])
     elif isinstance(root := read_json(text), Problem):
         yield refusal(text) or root
     elif root.value == []:

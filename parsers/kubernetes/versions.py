@@ -16,7 +16,7 @@ _JSON_KEYS = {"Client": "clientVersion", "Server": "serverVersion"}
 
 def kubectl(text: str) -> Iterator[Fact | Problem]:
     rows = records("kubernetes/kubectl_version.textfsm", text)
-    said = {row["WHOSE"]: (line, row["VERSION"]) for line, row in rows}
+    said = {row["WHOSE"].title(): (line, row["VERSION"]) for line, row in rows}
     openshift = None
     if not said:
         root = read_json(text)

@@ -33,7 +33,7 @@ def mlxconfig(text: str) -> Iterator[Setting | OperatingMode | Problem]:
         if line.lstrip().startswith("Configurations:"):
             header = _COLUMN.findall(line)
             continue
-        name, *values = line.strip().removeprefix("*").removeprefix("RO ").split() or [""]
+        name, *values = line.lstrip("* \t").removeprefix("RO ").split() or [""]
         if not _SETTING_NAME.fullmatch(name) or not all(map(_SETTING_VALUE.fullmatch, values)):
             continue
         columns = header or _COLUMNS_WITHOUT_HEADER.get(len(values), [])

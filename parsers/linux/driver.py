@@ -13,7 +13,10 @@ from sitesweep.parsers.versions import Ofed
 MODULE = "/sys/module/mlx5_core"
 
 _MODULE_VERSION = re.compile(r"\d{1,2}\.\d{1,2}[-.]\d[\w.+-]*", re.ASCII)
-_OFED_NAME = re.compile(r"(?:MLNX_OFED_LINUX|MLNX_EN|OFED-internal|OFED|mlnx-en)-(\d[\d.-]*):?")
+_OFED_NAME = re.compile(
+    r"(?:MLNX_OFED_LINUX|MLNX_EN|OFED-internal|OFED|mlnx-en)-(\d[\d.-]*)"
+    r"(?::.*| \(OFED-.*)?"
+)
 
 
 def loaded_version(text: str) -> Iterator[LoadedModule | NoneFound]:

@@ -30,7 +30,7 @@ _FORMS = {
 def link(text: str) -> Iterator[LinkState | Problem]:
     block = one_block("linux/ethtool.textfsm", text)
     speed = re.fullmatch(r"([0-9]{1,8})Mb/s", block["Speed"] or "")
-    detected = re.fullmatch(r"(yes|no)(?: \(.*)?", block["Link detected"] or "")
+    detected = re.match("(yes|no)", block["Link detected"] or "")
     if not speed and not detected:
         return
     yield LinkState(
@@ -67,8 +67,12 @@ def transceiver(text: str) -> Iterator[Optic | Problem]:
             return
     block = one_block("linux/ethtool_m.textfsm", text)
     if identifier := re.match(r"0x([0-9a-f]{2}) \(([^ )]+)[ )]", block["Identifier"] or ""):
-        if identifier[1] != "00":
-            yield _optic(block, identifier[2])
+        if identifier[1] in ("00", "ff"):
+            yield _failed_read(block.line_of("Identifier"), f"identifier 0x{identifier[1]}")
+        else:
+            # An ethtool that is older than the module calls its form "reserved or unknown".
+            named = identifier[2] != "reserved"
+            yield _optic(block, identifier[2] if named else _FORMS.get(identifier[1]))
     elif dump := re.match(r"([0-9a-f]{2}) ", block["0x0000"] or ""):
         number = block.line_of("0x0000")
         if dump[1] in _FORMS:
@@ -83,7 +87,7 @@ def _failed_read(number: int, line: str) -> Problem:
     return Problem(reason, Trouble.DEVICE_ERROR, number)
 
 
-def _optic(block: Block, form: str) -> Optic:
+def _optic(block: Block, form: str | None) -> Optic:
     medium = _medium(block)
     degrees = re.match(r"(-?[0-9]{1,3}\.[0-9]{1,4}) degrees C", block["Module temperature"] or "")
     return Optic(

@@ -94,10 +94,12 @@ def devlink(text: str) -> Iterator[Adapter | Problem]:
         elif devices:
             label = row["LABEL"] or ("running" if row["RUNNING"] else "stored")
             devices[-1].add(line, label, row["VALUE"] or row["RUNNING"] or row["STORED"])
-    for block in devices:
-        pci = pci_address(block.heading.removeprefix("pci/"))
-        if pci and block["driver"] == "mlx5_core":
+    cards = [block for block in devices if block["driver"] == "mlx5_core"]
+    for block in cards:
+        if pci := pci_address(block.heading.removeprefix("pci/")):
             yield from _linked(pci, block)
+    if devices and not cards:
+        yield Problem("it lists no device of the mlx5_core driver", line=devices[0].line)
 
 
 def _linked(pci: str, block: Block) -> Iterator[Adapter | Problem]:

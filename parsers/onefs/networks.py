@@ -19,6 +19,7 @@ _SETTINGS: dict[_Name, tuple[str, str]] = {
 }
 _MEDIA: dict[str, Medium] = {"ethernet": "ethernet", "infiniband": "infiniband"}
 _SPEED = re.compile(r"(\d{1,6}(?:\.\d{1,3})?) ?([GM])b", re.ASCII | re.I)
+_UP = {"up": True, "down": False, "no carrier": False, "inactive": False, "disabled": False}
 _UNSET = (0, "")
 
 
@@ -91,7 +92,7 @@ def _interface(node: int, record: _Record) -> ExternalInterface:
         number=node,
         name=value("name"),
         nic=value("nic name") or None,
-        up=value("status").lower() == "up" if value("status") else None,
+        up=_UP.get(value("status").lower()),
         mtu=number(value("mtu")),
         speed_mbps=mbps or None,
         addresses=tuple(filter(None, map(address, re.split("[,-]", value("ip addresses"))))),
