@@ -54,9 +54,11 @@ OLD_HARDWARE = Command(
 )
 EEPROM = Command(
     line="decode-syseeprom",
-    why="The model and serial number, where `nv` does not give them.",
+    why="The model and serial number, where `nv` does not give them. NVIDIA's guide runs it without"
+    " root; sudo is for finding it in /usr/cumulus/bin, and that this is needed is not confirmed.",
     parser=system.eeprom,
     needs_root=True,
+    checked=Checked.REAL_OUTPUT,
 )
 INTERFACES_JSON = Command(
     line="nv show interface -o json",
@@ -85,7 +87,6 @@ LLDPCTL = Command(
     why="The LLDP neighbours, where the JSON lacks them or their details.",
     parser=lldp.neighbours,
     checked=Checked.REAL_OUTPUT,
-    needs_root=True,
     in_sbin=True,
     variants=(
         "lldpctl -f ?(?:json0?|plain)",
@@ -93,9 +94,17 @@ LLDPCTL = Command(
         "net show lldp json",
     ),
 )
+LLDPCTL_AS_ROOT = Command(
+    line="lldpctl -f json",
+    why="The same, where lldpd does not answer an ordinary user.",
+    parser=lldp.neighbours,
+    checked=Checked.REAL_OUTPUT,
+    needs_root=True,
+    in_sbin=True,
+)
 INTERFACE_LLDP = Command(
     line="nv show interface lldp",
-    why="The LLDP neighbours' names and ports, without root.",
+    why="The LLDP neighbours' names and ports, where `lldpctl` is refused.",
     parser=ports.neighbours,
     checked=Checked.REAL_OUTPUT,
     variants=("nv sh(?:ow)? int(?:erface)? (?:--view[ =])?lldp",),
@@ -163,7 +172,7 @@ PORTS = Read(
 )
 NEIGHBOURS = Read(
     name="the LLDP neighbours",
-    commands=(INTERFACES_JSON, LLDPCTL, INTERFACE_LLDP),
+    commands=(INTERFACES_JSON, LLDPCTL, LLDPCTL_AS_ROOT, INTERFACE_LLDP),
     settled=_names_neighbours,
 )
 MACS = Read(name="the MAC table", commands=(FDB,), after=(VERSION,), each=_unless_nvos)

@@ -1,5 +1,11 @@
 # NVIDIA's network card families. A family's firmware numbers start with its own major.
-source: The PCI ID Repository (vendor 15b3), and NVIDIA's firmware release notes for each family
+source:
+  pci_ids: >-
+    The PCI ID Repository's pci.ids of 2023-04-10, vendor 15b3, virtual functions included.
+    ConnectX-9 is from the device table of Linux's mlx5 driver.
+  firmware_major: >-
+    Second-hand, from published output of mlxfwmanager, flint and devlink and from NVIDIA's stack
+    rows. Not confirmed against the firmware release notes.
 families:
   connectx-4: {title: ConnectX-4, firmware_major: 12, pci_ids: [1013]}
   connectx-4-lx: {title: ConnectX-4 Lx, firmware_major: 14, pci_ids: [1015]}

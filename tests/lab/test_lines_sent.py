@@ -26,7 +26,8 @@ LINES = {
       + nv show interface -o json
         nv show interface
         net show interface all
-        sudo -n lldpctl
+        lldpctl
+        sudo -n lldpctl -f json
         nv show interface lldp
       + bridge fdb show
       + nv show platform transceiver
