@@ -82,7 +82,7 @@ def test_the_notes_advice_fits_what_shares_the_back_end(speed, server, advice):
 
 def test_the_note_names_a_switch_whose_pin_is_undecided():
     note = written("note", checked("switches: [{name: spare, model: SN5600, nos: 5.9.1}]"))
-    assert "Which pin governs spare. Change no release there" in note
+    assert "**Change no release on spare**" in note
 
 
 def test_a_line_of_the_matrix_is_from_one_gpu_platforms_row():
@@ -120,6 +120,13 @@ def test_the_qualification_fits_any_card_and_server(sku, server):
 def test_the_qualification_fills_its_axes_from_evidence():
     plan = written("qualification", swept("bluefield-lab"))
     assert re.search(r"\| 9 \| BIOS, iDRAC and CPLD \| BIOS \d.*; iDRAC \d", plan)
+
+
+def test_the_qualification_gives_a_card_only_its_own_failures():
+    sections = written("qualification", swept("bluefield-lab")).split("\n## ")
+    [healthy] = [text for text in sections if text.startswith("B3140H in the R760")]
+    assert "`bf3-pcie-training` fails" not in healthy
+    assert any("`bf3-pcie-training` fails" in text for text in sections)
 
 
 def test_the_intake_gives_four_versions_in_dependency_order():

@@ -10,6 +10,7 @@ from sitesweep.inputs.phrases import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.rules.assessment import GAPS, Assessment, Finding
 from sitesweep.rules.back_ends import ROLE_WORDS, back_end_switches, ethernet_nodes
+from sitesweep.rules.switch_versions import NOS
 from sitesweep.site.storage import Node
 from sitesweep.site.switch import Switch
 from sitesweep.site.value import value_of
@@ -45,7 +46,9 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
     open_ = [
         f for f in assessment.findings if f.outcome == "unknown" and _is_about_design(f, catalog)
     ]
+    releases = [row for row in assessment.versions if row.component == NOS]
     return {
+        "undecided": listing((r.device for r in releases if r.status == "undecided"), _MOST_NAMED),
         "fabric": Box.of(fabric),
         "back_end": Box.of(back_ends),
         "fabric_pin": listing(assessment.stack.pins("switch-nos"), joint="or"),
@@ -57,9 +60,7 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
         "broken": broken,
         "is_shared": bool(broken & {"backend-isolation", "pin-conflict"}),
         "is_intruded": "backend-isolation" in broken and "pin-conflict" not in broken,
-        "must_wait": any(
-            row.status in GAPS and row.instance == Role.AI_FABRIC for row in assessment.versions
-        ),
+        "must_wait": any(r.status in GAPS and r.instance == Role.AI_FABRIC for r in releases),
         # A back end that breaks no rule but the sharing should stay as it is.
         "back_end_is_sound": not any(
             r.startswith("backend-") for r in broken - {"backend-isolation"}
@@ -108,10 +109,6 @@ def _unverified(assessment: Assessment, open_: list[Finding], has_nodes: bool) -
         yield f"{len(summaries) - _MOST_OPEN} more, which the site report lists."
     if unread := [device.name for device in assessment.devices if device.status == "unread"]:
         yield f"Not read at all: {listing(unread, _MOST_NAMED)}."
-    rows = (row for row in assessment.versions if row.component == "switch-nos")
-    if undecided := [row.device for row in rows if row.status == "undecided"]:
-        names = listing(undecided, _MOST_NAMED)
-        yield f"Which pin governs {names}. Change no release there until that is known."
     if has_nodes:
         yield "The back-end card's model, which no command that we know prints."
     if any(device.planned for device in assessment.site.devices) or assessment.turns is not None:

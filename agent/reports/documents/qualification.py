@@ -10,7 +10,7 @@ from sitesweep.inputs.phrases import listing
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.rules.cards import gpu_model
 from sitesweep.site.server import BLUEFIELD_3, Card, Mode, Server
-from sitesweep.site.value import Known, Value, value_of
+from sitesweep.site.value import Evidence, Known, Value, value_of
 
 _CARD_TOPICS = ("BlueField", "DOCA", "platform")
 
@@ -66,7 +66,7 @@ def _subject(
     catalog = assessment.catalog
     servers, cards = [server for server, _ in pairs], [card for _, card in pairs]
     adapter, chassis = catalog.adapters.get(name), catalog.servers.get(model)
-    family, hosts = cards[0].family or "", {server.name for server in servers}
+    family = cards[0].family or ""
     known = {
         field: _all_known(getattr(card, field) for card in cards)
         for field in ("sourcing", "role", "mode", "running", "bfb")
@@ -84,15 +84,28 @@ def _subject(
         known=known,
         modes=_modes(cards, adapter) if family.startswith("bluefield") else [],
         rows=_rows(catalog, family, gpu_model(servers[0], catalog)),
-        findings=[
-            finding
-            for finding in assessment.findings
-            if finding.outcome == "fail"
-            and finding.topic in _CARD_TOPICS
-            and hosts & {*finding.devices}
-        ],
+        findings=_findings(servers, cards, assessment),
         plans_dse=any(server.plans_dse for server in servers),
     )
+
+
+def _findings(servers: list[Server], cards: list[Card], assessment: Assessment) -> list[Finding]:
+    """The failures of these servers, but for those that are proven on their other cards."""
+    hosts, own = {server.name for server in servers}, _proof(cards)
+    others = _proof(card for server in dict.fromkeys(servers) for card in server.cards) - own
+    return [
+        finding
+        for finding in assessment.findings
+        if finding.outcome == "fail"
+        and finding.topic in _CARD_TOPICS
+        and not hosts.isdisjoint(finding.devices)
+        and (others.isdisjoint(finding.evidence) or not own.isdisjoint(finding.evidence))
+    ]
+
+
+def _proof(cards: Iterable[Card]) -> set[Evidence]:
+    values = (v for card in cards for v in (card.running, card.mode, card.sku, card.aux_power))
+    return {line for value in values if isinstance(value, Known) for line in value.evidence}
 
 
 def _all_known(values: Iterable[Value[Any]]) -> str | None:
