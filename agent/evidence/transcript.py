@@ -41,7 +41,10 @@ def read_transcripts(data: bytes, name: str) -> list[Transcript]:
         word, value = (mark[1], (mark[2] or b"").decode(errors="replace")) if mark else (b"", "")
         if word == b"sitesweep transcript":
             if value != str(FORMAT):
-                raise InputError(f"{name}, line {number}: a transcript of a newer sitesweep")
+                cause = (
+                    "of a newer sitesweep" if value.isdigit() else "that lacks its format's number"
+                )
+                raise InputError(f"{name}, line {number}: a transcript {cause}")
             found.append(({}, []))
             block = None
         elif found and word == b"command":
@@ -76,7 +79,7 @@ def write_transcript(transcript: Transcript) -> bytes:
 
 
 def _captures(headers: dict[str, str], blocks: list[_Block]) -> Iterator[Capture]:
-    when = _date(headers.get("date", ""))
+    when = stated_time(headers.get("date", ""))
     for block in blocks:
         yield Capture(
             line=block.line,
@@ -89,10 +92,13 @@ def _captures(headers: dict[str, str], blocks: list[_Block]) -> Iterator[Capture
         )
 
 
-def _date(text: str) -> datetime | None:
+def stated_time(text: str) -> datetime | None:
+    """UTC where it names no zone. None for a year that no clock shows, which could overflow."""
     try:
         when = datetime.fromisoformat(text)
     except ValueError:
+        return None
+    if not 1970 <= when.year < 3000:
         return None
     return when if when.tzinfo else when.replace(tzinfo=UTC)
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 
 from sitesweep.collectors.capture import Capture, Origin, Outcome
 from sitesweep.evidence.supplied.prompts import SSH, Prompt, command_alone, prompt_in
 from sitesweep.evidence.supplied.unwrap import BREAK
+from sitesweep.evidence.transcript import stated_time
 from sitesweep.parsers.text import clean
 
 _SESSION_START = re.compile(rb"(?:=~)+= PuTTY log (.{19})|Script started on (.{0,25})")
@@ -105,8 +106,4 @@ def _capture(exchange: _Exchange) -> Capture:
 
 def _date(stamp: bytes) -> datetime | None:
     """PuTTY gives no time zone, so its time is taken as UTC."""
-    try:
-        when = datetime.fromisoformat(stamp.decode(errors="replace").replace(".", "-").strip())
-    except ValueError:
-        return None
-    return when if when.tzinfo else when.replace(tzinfo=UTC)
+    return stated_time(stamp.decode(errors="replace").replace(".", "-").strip())

@@ -21,15 +21,20 @@ def lines_of(path: Path) -> list[bytes]:
     if data.startswith(_NOT_TEXT):
         raise InputError(f"{path}: is not text; unpack or save it as text, or `merge` a bundle")
     lines: list[bytes] = []
-    for part in _mail_parts(data) if path.suffix.casefold() == ".eml" else [data]:
+    for part in _mail_parts(data, path) if path.suffix.casefold() == ".eml" else [data]:
         lines += [*_unquoted(_split(part)), BREAK]
     return lines[:-1]
 
 
-def _mail_parts(data: bytes) -> list[bytes]:
-    message = email.message_from_bytes(data, policy=email.policy.compat32)
+def _mail_parts(data: bytes, path: Path) -> list[bytes]:
+    try:
+        every = list(email.message_from_bytes(data, policy=email.policy.compat32).walk())
+    except RecursionError:
+        raise InputError(
+            f"{path}: the mail is nested too deeply; save its text as a file"
+        ) from None
     wanted = ("text/plain", "text/x-log", "application/octet-stream")
-    parts = (p.get_payload(decode=True) for p in message.walk() if p.get_content_type() in wanted)
+    parts = (p.get_payload(decode=True) for p in every if p.get_content_type() in wanted)
     return [part for part in parts if isinstance(part, bytes)]
 
 

@@ -1,0 +1,110 @@
+"""What is fuzzed, and its seeds. Anything but a result or an InputError is a find."""
+
+import json
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sitesweep.collectors.platforms import NAMES, identify, platform_named
+from sitesweep.evidence.bundle import open_bundle
+from sitesweep.evidence.supplied.importing import read_supplied, write_supplied
+from sitesweep.evidence.transcript import read_transcripts
+from sitesweep.inputs.errors import InputError
+from sitesweep.parsers.output import parse_output
+from tests.support.needs import CORPUS
+
+TESTS = Path(__file__).parents[1]
+BUNDLE = TESTS / "evidence" / "format-1.zip"
+COMMANDS = [
+    command
+    for platform in map(platform_named, NAMES)
+    for command in (*platform.commands, *platform.read_only)
+    if command.parser
+]
+with zipfile.ZipFile(BUNDLE) as archive:
+    MEMBERS = {name: archive.read(name) for name in archive.namelist()}
+
+
+def parsers(data, _folder):
+    """The first byte chooses the command."""
+    command, output = COMMANDS[sum(data[:1]) % len(COMMANDS)], data[1:]
+    output = command.keep(output)[0] if command.keep else output
+    parsed = parse_output(command.parser, output)
+    assert parsed.facts or parsed.problems
+    for fact in parsed.facts:
+        assert 1 <= fact.line <= output.count(b"\n") + 1
+        fact.model_dump_json()
+
+
+def transcript(data, _folder):
+    with suppress(InputError):
+        read_transcripts(data, "fuzzed")
+
+
+def log(data, folder):
+    """The first byte chooses between a log and a mail."""
+    path = folder / ("sent.eml" if data[:1] == b"m" else "sent.log")
+    path.write_bytes(data[1:])
+    with suppress(InputError), TemporaryDirectory(dir=folder) as written:
+        write_supplied(read_supplied([path], None, None, str), Path(written), "fuzzed")
+
+
+def bundle(data, folder):
+    """A whole zip; or one member, chosen by the first byte, since a zip's CRCs guard them."""
+    path = folder / "bundle.zip"
+    if data.startswith(b"PK"):
+        path.write_bytes(data)
+    else:
+        chosen = list(MEMBERS)[sum(data[:1]) % len(MEMBERS)]
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in (MEMBERS | {chosen: data[1:]}).items():
+                archive.writestr(name, content)
+    with suppress(InputError), open_bundle(path) as opened:
+        opened.visits()
+        opened.integrity()
+
+
+def _outputs():
+    samples = (TESTS / "parsers" / "samples").glob("*/*.txt")
+    for key, paths, depth in (("command", samples, 0), ("read_as", CORPUS.glob("*/*/*.txt"), 1)):
+        for path in sorted(paths):
+            if line := json.loads(path.with_suffix(".json").read_bytes())[key]:
+                yield path.parents[depth].name, line, path.read_bytes()
+
+
+def _parser_seeds():
+    for platform, line, output in _outputs():
+        yield bytes([COMMANDS.index(identify(platform, line).command)]) + output
+
+
+def _transcript_seeds():
+    for platform, line, output in _outputs():
+        head = f"platform: {platform}\n### date: 2026-01-05T09:00:00Z\n\n### command {line}\n"
+        end = b"\n### stderr\n### | ### x\n### exit 0\n"
+        yield b"### sitesweep transcript 1\n### " + head.encode() + output[:400] + end
+
+
+def _log_seeds():
+    openings = (
+        b"lScript started on 2026-01-05 09:00:00+00:00\nfae@gpu01:~$ sudo x\b\x1b[K",
+        b"l=~=~= PuTTY log 2026.01.05 09:00:00 =~=~=\r\nleaf01# ",
+        b"mContent-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n> $ ",
+        b"l[fae@jump ~]$ ssh -l root node1 ",
+    )
+    for number, (_, line, output) in enumerate(_outputs()):
+        yield openings[number % len(openings)] + line.encode() + b"\n" + output[:600]
+    yield from (b"l" + seed for seed in list(_transcript_seeds())[::20])
+
+
+def _bundle_seeds():
+    yield BUNDLE.read_bytes()
+    yield from (bytes([number]) + content for number, content in enumerate(MEMBERS.values()))
+
+
+TARGETS = {
+    "parsers": (parsers, _parser_seeds),
+    "transcript": (transcript, _transcript_seeds),
+    "log": (log, _log_seeds),
+    "bundle": (bundle, _bundle_seeds),
+}
