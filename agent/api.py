@@ -8,7 +8,6 @@ with api.open_bundle("visit.zip") as bundle:
         print(row["device"], row["component"], row["status"])
 """
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -18,20 +17,17 @@ from typing import Any, Literal
 from sitesweep.catalog.overlay import overlay_schema
 from sitesweep.evidence import bundle as bundles
 from sitesweep.evidence.bundle import Bundle
-from sitesweep.evidence.folders import new_folder
-from sitesweep.evidence.visit import Visit
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.document import InventoryFile
 from sitesweep.inventory.load import load_inventory
 from sitesweep.reports.json_report import report_data
-from sitesweep.reports.publish import publish
 from sitesweep.reports.report_schema import report_schema
+from sitesweep.reports.survey import survey
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.check import check_proposal
 from sitesweep.rules.judge import Standard
 from sitesweep.site.proposal.form import Proposal
 from sitesweep.sweep.options import SweepOptions
-from sitesweep.sweep.run import collect_into, prepared
 
 __all__ = ["Bundle", "InputError", "Result", "assess", "check", "open_bundle", "schema", "sweep"]
 
@@ -77,15 +73,10 @@ def sweep(
         accept_new_host_keys=accept_new_host_keys,
         approved=_path(approved),
     )
-
-    async def collect() -> list[Visit]:
-        async with prepared(endpoints, options) as shared:
-            folder = Path(output) if resume else new_folder(Path(output), "sitesweep")
-            return await collect_into(folder, shared, standard.catalog.version, resume)
-
-    assessment = standard.assess_visits(asyncio.run(collect()))
-    publish(Path(output), assessment)
-    return _result(assessment)
+    done = survey(endpoints, Path(output), options, standard, resume)
+    if done.unsealed:
+        raise done.unsealed
+    return _result(done.assessment)
 
 
 def open_bundle(path: StrPath) -> Bundle:

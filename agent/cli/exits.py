@@ -27,8 +27,10 @@ def guarded() -> Iterator[None]:
         for complaint in error.complaints:
             click.echo(f"error: {printable(complaint)}", err=True)
         sys.exit(BAD_INPUT)
-    except (KeyboardInterrupt, click.Abort):
-        click.echo("Interrupted. Anything that was captured is kept.", err=True)
+    except (KeyboardInterrupt, click.Abort) as interrupt:
+        click.echo("\nInterrupted. Anything that was captured is kept.", err=True)
+        for advice in getattr(interrupt, "__notes__", ()):
+            click.echo(printable(advice), err=True)
         sys.exit(INTERRUPTED)
     except BrokenPipeError:
         # The reader left, as `head` does. Without this, Python complains again at exit.

@@ -1,7 +1,4 @@
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +7,8 @@ import click
 from sitesweep.cli.options import PATH, include_option, judging_options
 
 if TYPE_CHECKING:
-    from sitesweep.evidence.visit import Visit
     from sitesweep.inventory.endpoint import Endpoint
-    from sitesweep.rules.judge import Standard
+    from sitesweep.reports.survey import Survey
     from sitesweep.sweep.options import SweepOptions
 
 SECONDS = click.FloatRange(0, 86400, min_open=True)
@@ -83,6 +79,7 @@ def command(
       sitesweep sweep inventory.csv -o visit --resume
     """
     from sitesweep.inventory.load import load_inventory
+    from sitesweep.reports.survey import survey
     from sitesweep.rules.judge import Standard
     from sitesweep.sweep.log import logging_to
     from sitesweep.sweep.options import SweepOptions
@@ -103,7 +100,7 @@ def command(
         if dry_run:
             status = _dry_run(endpoints, options)
         else:
-            status = _sweep(endpoints, options, standard, output, resume)
+            status = _show(survey(endpoints, output, options, standard, resume))
     if log:
         click.echo(f"Log, safe to send: {log}", err=True)
     sys.exit(0 if exit_zero else status)
@@ -119,50 +116,21 @@ def _dry_run(endpoints: "list[Endpoint]", options: "SweepOptions") -> int:
     return 0 if all_well(logins) else INCOMPLETE
 
 
-def _sweep(
-    endpoints: "list[Endpoint]",
-    options: "SweepOptions",
-    standard: "Standard",
-    output: Path | None,
-    resume: bool,
-) -> int:
-    import asyncio
-
-    from sitesweep.evidence.folders import new_folder
-    from sitesweep.reports.publish import publish
+def _show(done: "Survey") -> int:
+    from sitesweep.evidence.folders import zip_beside
+    from sitesweep.inputs.printable import printable
+    from sitesweep.reports.survey import how_to_resume
     from sitesweep.reports.terminal import print_assessment
-    from sitesweep.sweep.run import collect_into, prepared
 
-    async def collect() -> "tuple[Path, list[Visit]]":
-        async with prepared(endpoints, options) as shared:
-            folder = output if output and resume else new_folder(output, "sitesweep")
-            with _resumable(folder):
-                return folder, await collect_into(folder, shared, standard.catalog.version, resume)
-
-    gc.set_threshold(50_000)  # Facts live to the end, so frequent collections find nothing.
-    folder, visits = asyncio.run(collect())
-    assessment = standard.assess_visits(visits)
-    try:
-        archive = publish(folder, assessment)
-    except OSError as error:
-        print_assessment(assessment)
-        click.echo(f"error: {folder} is not complete: {error.strerror}.", err=True)
-        click.echo(f"Make room, then run again with: -o {folder} --resume", err=True)
-        return assessment.exit_status or INCOMPLETE
-    print_assessment(assessment)
-    click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {archive}")
-    return assessment.exit_status
-
-
-@contextmanager
-def _resumable(folder: Path) -> Iterator[None]:
-    from asyncio import CancelledError
-
-    try:
-        yield
-    except CancelledError:
-        click.echo(f"\nTo go on, run again with: -o {folder} --resume", err=True)
-        raise
+    folder, status = done.folder, done.assessment.exit_status
+    print_assessment(done.assessment)
+    if done.unsealed:
+        click.echo(f"error: {folder} is not complete: {done.unsealed.strerror}.", err=True)
+    else:
+        click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {zip_beside(folder)}")
+    if done.cut_short:
+        click.echo(printable(how_to_resume(folder)), err=True)
+    return status or (INCOMPLETE if done.unsealed else 0)
 
 
 def _log_beside(output: Path | None) -> Path:

@@ -1,0 +1,74 @@
+"""The main job, for the command line and the API alike: sweep, judge and seal."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitesweep.evidence.folders import new_folder
+from sitesweep.evidence.layout import MANIFEST
+from sitesweep.evidence.visit import Visit
+from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.reports.publish import publish
+from sitesweep.rules.assessment import Assessment
+from sitesweep.rules.judge import Standard
+from sitesweep.sweep.options import SweepOptions
+from sitesweep.sweep.run import collect_into, prepared
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    folder: Path
+    assessment: Assessment
+    cut_short: bool
+    """The visit to some device failed, so --resume has something to ask."""
+    unsealed: OSError | None = None
+    """Why the reports or the zip could not be written."""
+
+
+def survey(
+    endpoints: Sequence[Endpoint],
+    output: Path | None,
+    options: SweepOptions,
+    standard: Standard,
+    resume: bool,
+) -> Survey:
+    """No folder is made until all input has been checked."""
+    folder = None
+
+    async def collect() -> tuple[Path, list[Visit]]:
+        nonlocal folder
+        async with prepared(endpoints, options) as shared:
+            folder = output if output and resume else _unused_folder(output)
+            return folder, await collect_into(folder, shared, standard.catalog.version, resume)
+
+    try:
+        return _judged(*asyncio.run(collect()), standard)
+    except KeyboardInterrupt as interrupt:
+        if folder:
+            interrupt.add_note(how_to_resume(folder))
+        raise
+
+
+def how_to_resume(folder: Path) -> str:
+    return f"To ask only for what is missing, run again with: -o {folder} --resume"
+
+
+def _unused_folder(output: Path | None) -> Path:
+    if output and (output / MANIFEST).is_file():
+        raise InputError(
+            f"{output}: is not empty: it holds a bundle; "
+            "add --resume to go on with it, or choose another name with -o"
+        )
+    return new_folder(output, "sitesweep")
+
+
+def _judged(folder: Path, visits: list[Visit], standard: Standard) -> Survey:
+    assessment = standard.assess_visits(visits)
+    cut_short = any(visit.failure and visit.endpoint.access == "ssh" for visit in visits)
+    try:
+        publish(folder, assessment)
+    except OSError as error:
+        return Survey(folder, assessment, cut_short=True, unsealed=error)
+    return Survey(folder, assessment, cut_short)
