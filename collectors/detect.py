@@ -124,6 +124,9 @@ def _may_run_on(sign: _Sign, declared: str, captures: Sequence[Capture]) -> bool
     if declared in ("sonic", "cumulus") and sign.platform == "linux":
         first = platform_named(declared).reads[0].commands[0].line
         return not any(_UNIX.search(_text(c)) for c in captures if c.line == first)
+    if declared in ("linux", "kubernetes") and sign.platform == "idrac":
+        # A PowerEdge host has racadm too. Only an iDRAC refuses other lines in racadm's words.
+        return not any(_RACADM.search(_text(capture)) for capture in captures)
     return declared == "kubernetes" and sign.platform == "linux"
 
 
@@ -143,7 +146,7 @@ def _worth_asking(captures: Sequence[Capture], at_shell: bool) -> tuple[Command,
     first = (show_version, OS_RELEASE) if at_shell else (OS_RELEASE, show_version)
     if any(capture.outcome is Outcome.TIMED_OUT for capture in captures):
         return first[:1]
-    return *first, onefs.ISI_VERSION, onefs.UNAME, idrac.SYSINFO
+    return *first, onefs.ISI_VERSION, onefs.UNAME, idrac.SYSINFO, cumulus.SYSTEM
 
 
 def _answers_as(declared: str, captures: Sequence[Capture]) -> bool:

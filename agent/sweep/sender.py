@@ -30,7 +30,10 @@ _NOT_APPROVED = "not approved: it is not in the approved plan, so it was not sen
 _REFUSED = "the device refused to run this command: ask its owner to allow it for the account"
 _NO_EXEC = "the device refuses an exec channel: check `platform`, and the account's shell access"
 _NO_SHELL = "the device refuses an interactive shell: check `platform`, and the account"
-_WANTS_TERMINAL = re.compile(rb"not a (?:tty|terminal)", re.IGNORECASE)
+_WANTS_TERMINAL = re.compile(
+    rb"not a (?:tty|terminal)|\bexec\b[\w ]{0,30}\b(?:not (?:supported|allowed)|refused|disabled)",
+    re.IGNORECASE,
+)
 
 
 class Sender:
@@ -49,14 +52,14 @@ class Sender:
             context=endpoint.context,
         )
         self._in_sbin: set[str] = set()
-        self._set_up = False
+        self._set_up = self._exec_is_mute = self._no_shell = False
         self.prefer_shell = False
 
     async def send(self, platform: Platform, guard: Guard, request: Request, keep: Keep) -> Capture:
         """`keep` is given the lines that were sent on the way: set-up, and a first try."""
         if not guard.approves(request.command):
             return _not_approved(request)
-        shell = platform.shell
+        shell = None if self._no_shell else platform.shell
         if not shell or not (shell.only or self.prefer_shell):
             if capture := await self._try_exec(platform, guard, request, keep):
                 return capture
@@ -64,7 +67,14 @@ class Sender:
         if not shell:
             raise WrongKindOfSession(_NO_EXEC)
         self.connection.narrow = True
-        return await self.connection.use(partial(self._at_shell, shell, guard, request, keep))
+        try:
+            return await self.connection.use(partial(self._at_shell, shell, guard, request, keep))
+        except WrongKindOfSession:
+            if not self._exec_is_mute:
+                raise
+        # With no shell to be had, exec's silence was only this command's answer.
+        self._no_shell, self.prefer_shell = True, False
+        return await self.send(platform, guard, request, keep)
 
     async def _try_exec(
         self, platform: Platform, guard: Guard, request: Request, keep: Keep
@@ -78,6 +88,7 @@ class Sender:
             return refusal if proven else None
         if platform.shell and not proven and _says_nothing(capture):
             keep(capture)
+            self._exec_is_mute = capture.outcome is Outcome.RAN
             return None
         return capture
 

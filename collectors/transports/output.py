@@ -20,6 +20,8 @@ class Output:
         self.size = 0
         self.exit_status: int | None = None
         self.ended = self.flooded = self.lost = False
+        self.unwritable: str | None = None
+        """Why the temporary file failed. That ends the output as a flood does."""
 
     def add(self, data: bytes, to_stderr: bool = False) -> None:
         if self.ended:
@@ -59,9 +61,10 @@ class Output:
     def _spill(self, data: bytes) -> None:
         try:
             self._rest = self._rest or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-            if self._rest.write(data) < len(data):
-                self._flood()
-        except OSError:
+            while data:
+                data = data[self._rest.write(data) :]
+        except OSError as error:
+            self.unwritable = error.strerror or type(error).__name__
             self._flood()
 
     def _flood(self) -> None:

@@ -7,7 +7,13 @@ from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.command import Request
 from sitesweep.collectors.guard import Cleared, Guard
 from sitesweep.collectors.platform import Shell
-from sitesweep.collectors.transports.faults import Fault, Lost, WrongKindOfSession, quoted
+from sitesweep.collectors.transports.faults import (
+    ExecRefused,
+    Fault,
+    Lost,
+    WrongKindOfSession,
+    quoted,
+)
 from sitesweep.collectors.transports.link import Channel, Link
 from sitesweep.collectors.transports.output import IN_MEMORY, Output
 from sitesweep.collectors.transports.shell import Conversation, Question
@@ -58,7 +64,7 @@ class Session:
                     channel.write(sudo_password.encode(errors="surrogateescape") + b"\n")
                     channel.write_eof()
                 await output.changed()
-            ending = _ending(request, output, largest)
+            ending = _ending(request, output)
         except TimeoutError:
             ending = _timed_out(limit_s)
             if channel is None:
@@ -76,13 +82,15 @@ class Session:
                 await talk.open(self._link, shell.prompt)
         except TimeoutError:
             talk.close()
+            if not talk.opened:
+                raise Lost from None  # Dead, as after a laptop's sleep.
             raise _no_prompt(talk.screen.last_line, limit_s) from None
         except BaseException:
             talk.close()
             raise
         if talk.screen.ended:
             talk.close()
-            raise Lost
+            raise Lost if talk.screen.exit_status is None else ExecRefused
 
     async def type(
         self, guard: Guard, request: Request, *, limit_s: float, any_prompt: str | None = None
@@ -97,7 +105,7 @@ class Session:
             async with asyncio.timeout(limit_s):
                 await talk.ask(line, any_prompt)
             if talk.screen.ended:
-                ending = _too_large(talk.screen.largest) if talk.screen.flooded else _DROPPED
+                ending = _not_kept(talk.screen) if talk.screen.flooded else _DROPPED
         except TimeoutError:
             ending = _timed_out(limit_s)
         except Question as question:
@@ -118,9 +126,9 @@ def _no_prompt(last_line: str, limit_s: float) -> Fault:
     )
 
 
-def _ending(request: Request, output: Output, largest: int) -> Ending:
+def _ending(request: Request, output: Output) -> Ending:
     if output.flooded:
-        return _too_large(largest)
+        return _not_kept(output)
     if output.lost:
         return _DROPPED
     if request.command.can_stall and output.exit_status == _STOPPED_BY_TIMEOUT:
@@ -138,9 +146,15 @@ def _timed_out(limit_s: float) -> Ending:
     )
 
 
-def _too_large(largest: int) -> Ending:
+def _not_kept(output: Output) -> Ending:
+    if output.unwritable:
+        return Outcome.TOO_LARGE, (
+            f"this machine cannot write a temporary file for the output ({output.unwritable}): "
+            "free some disk space or set TMPDIR, then run again with --resume"
+        )
     return Outcome.TOO_LARGE, (
-        f"output too large, over the limit of {largest >> 20} MB ({IN_MEMORY >> 10} kB of errors); "
+        f"output too large, over the limit of {output.largest >> 20} MB "
+        f"({IN_MEMORY >> 10} kB of errors); "
         "it was told to stop and may still be running: run it by hand to see why"
     )
 

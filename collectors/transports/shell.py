@@ -9,7 +9,11 @@ from sitesweep.collectors.transports.output import Output
 from sitesweep.parsers.text import clean
 
 _TAIL = 1024
-_PAGER = re.compile(rb"-{2,4} ?\(?more\)?(?:\(\d+%\))? ?-{2,4}(?:\s|\x1b\[[0-9;]*[mK])*\Z", re.I)
+_PAGER = re.compile(
+    rb"-{2,4} ?\(?more\)?(?:\(\d+%\))? ?-{2,4}(?: ?[(\[][ -~]{0,60}[)\]])?"
+    rb"(?:\s|\x1b\[[0-9;]*[mK])*\Z",
+    re.IGNORECASE,
+)
 _QUESTION = re.compile(
     r"(?:[\[(] ?y(?:es)? ?/ ?no?\b[^\n]{0,30}|\[confirm[^\]]{0,20}\]|\bpass(?:word|code) ?:"
     r"|press (?:any key|enter|return)[^\n]{0,40}) ?[:?]? ?\Z",
@@ -48,6 +52,10 @@ class Conversation:
         self.prompt = ""
         self._channel: Channel | None = None
         self._set_up_line = ""
+
+    @property
+    def opened(self) -> bool:
+        return self._channel is not None
 
     async def open(self, link: Link, pattern: str) -> None:
         """Start a shell and wait for its prompt. The caller bounds the time."""

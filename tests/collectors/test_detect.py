@@ -121,3 +121,13 @@ def test_every_probe_is_on_its_platforms_allowlist_and_needs_no_root():
     for platform, command in PROBES:
         assert command in platform_named(platform).commands
         assert not command.needs_root
+
+
+@pytest.mark.parametrize("refusal", ["", "unknown command\n"])
+def test_racadm_alone_does_not_make_a_declared_host_an_idrac(refusal):
+    assert detected(SYSINFO, refusal, "linux")[0].platform == "linux"
+    assert "looks like an iDRAC" in detected(SYSINFO, RACADM, "linux")[0].sentence
+
+
+def test_a_switch_that_allows_only_nv_is_detected():
+    assert detected(answers("cumulus", "system"), "not allowed\n")[0].platform == "cumulus"

@@ -7,6 +7,7 @@ from sitesweep.collectors.capture import Outcome
 from sitesweep.collectors.guard import Guard
 from sitesweep.collectors.transports.session import Session
 from sitesweep.evidence.bundle import open_bundle
+from sitesweep.parsers.text import clean
 from tests.support.sweeps import os10, sweep
 
 
@@ -85,18 +86,25 @@ READY = ([b"sw# "], [b"terminal length 0\r\nsw# "])
         (*READY, [bytes([byte]) for byte in b"show version\r\none#\r\ntwo\r\nsw# "]),
         (*READY, [b"\rsw# ", b"show version\r\none#\r\ntwo\r\n", b"\x1b[0msw# "]),
         (*READY, [b"one#\r\n--Mo", b"re--"], [b"\r        \rtwo\r\nsw# "]),
+        (*READY, [b"one#\r\n--More-- (q to quit)"], [b"\r" + b" " * 20 + b"\rtwo\r\nsw# "]),
         (
             [b"Welcome#"],
             [b"\r\nsw# "],
             [b"terminal length 0\r\nsw# ", b"show version\r\none#\r\ntwo\r\nsw# "],
         ),
     ],
-    ids=["a byte at a time", "a redrawn prompt", "a split pager", "a banner like a prompt"],
+    ids=[
+        "a byte at a time",
+        "a redrawn prompt",
+        "a split pager",
+        "a wordy pager",
+        "a banner like a prompt",
+    ],
 )
 async def test_output_is_whole_however_it_is_cut(bursts):
     capture = await show_version(Scripted(*bursts))
     assert capture.outcome is Outcome.RAN
-    assert [word for word in capture.answer.split() if b"More" not in word] == [b"one#", b"two"]
+    assert [word for word in clean(capture.answer).split() if "More" not in word] == ["one#", "two"]
 
 
 async def test_a_question_in_mid_command_ends_the_shell():
