@@ -46,4 +46,4 @@ def command(
     click.echo(f"Key:    {redacted.key} (holds the originals: do not send it)")
     if not serials:
         click.echo("Serial numbers and service tags stay, since a case needs them; see --serials.")
-    click.echo("Free text, such as a port's description, may name more: read it, and add --word.")
+    click.echo("Free text, such as a login banner, may name more: read it, and add --word.")

@@ -3,6 +3,7 @@ import re
 import zipfile
 from ipaddress import IPv4Address, IPv6Address
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -128,3 +129,52 @@ def test_a_device_named_with_an_everyday_word_is_renamed_and_the_word_stays(tmp_
     [renamed] = copy.manifest.inventory
     assert "data" not in renamed.name + renamed.host
     assert copy.capture(copy.records[0]).stdout.decode() == text.replace("data", renamed.name)
+
+
+LLDP = "Interface:    swp1, via: LLDP, RID: 1\n  Chassis:\n    {}\n  Port:\n    {}\n"
+ONLY_IN_OUTPUT = [
+    LLDP.format("ChassisID:    local QQ1", "PortID:       ifname swp7"),
+    LLDP.format("SysName:      QQ1.QQ2.QQ3.bank", "PortID:       ifname swp7") + "qq4.qq3.bank",
+    LLDP.format("SysName:      QQ1", "PortID:       ifname swp7\n    PortDescr:    to QQ2:swp1"),
+    "SysDescr:     Ubuntu 22.04.4 LTS Linux QQ1 5.15.0-105-generic #115-Ubuntu SMP x86_64",
+    "SysDescr:     Isilon OneFS QQ1-3 v9.5.0.0",
+    "Eth 1/1/1       QQ1 rack 4      up       100G",
+    '{"swp1": {"description": "QQ1 eth2"}}',
+    "Host Name = QQ1.QQ2.QQ3.energy\nCurrent DNS Domain = QQ4.QQ5\nDNS RAC Name = idrac-QQ6",
+    "hostname    QQ1       QQ2",
+    "OS Version: 10.5.6.1\r\nQQ1-A# ",
+    "[QQ1@QQ2 ~]$ ls\nLast login: Mon Oct  5 09:00:00 2026 from QQ3",
+    "Sorry, user QQ1\\QQ2 is not allowed to execute '/usr/bin/x' as root on QQ3.",
+    "QQ1@QQ2.bank is not allowed to run sudo on QQ3.",
+    '{"type": "Hostname", "address": "qq1"}, {"providerID": "k3s://qq2"}',
+    '["qq1.qq2.bank/app:1", "qq3:5000/app:1"], {"topology.kubernetes.io/zone": "qq4"}',
+    "The connection to the server qq1:6443 was refused\ndial tcp: lookup qq2 on 192.0.2.2:53",
+    'x509: certificate is valid for qq1, qq2, not qq3\nerror: context "qq4" does not exist',
+]
+
+
+@pytest.mark.parametrize("text", ONLY_IN_OUTPUT)
+def test_a_name_that_only_a_device_printed_goes(tmp_path, text):
+    text = re.sub("(?i)qq", lambda planted: f"{planted[0]}name", text) + "\n"
+    folder = bundle_of(tmp_path / "in", {switch(): [ran("lldpctl", text)]})
+    assert run("redact", folder, "-o", tmp_path / "out").exit_code == 0
+    assert re.findall(rb"qqname\d", everything_in(tmp_path / "out").lower()) == []
+
+
+def test_a_description_that_is_only_a_ports_name_stays(tmp_path):
+    text = '{"description": "enp25s0f0np0"}, {"description": "ethernet1/1/1:1"}\n'
+    folder = bundle_of(tmp_path / "in", {switch(): [ran("lldpctl", text)]})
+    run("redact", folder, "-o", tmp_path / "out")
+    assert text.encode() in everything_in(tmp_path / "out")
+
+
+def test_neither_the_copy_nor_its_case_packs_hold_the_key(tmp_path):
+    folder = bundle_of(tmp_path / "in", scenario_devices("kubernetes-escalation"))
+    run("redact", folder, "-o", tmp_path / "out")
+    run("report", tmp_path / "out", "--as", "case", "-o", tmp_path / "cases")
+    assert b"redaction_key" in (tmp_path / "out.key.json").read_bytes()
+    packs = list((tmp_path / "cases").glob("*.zip"))
+    assert packs
+    for path in (tmp_path / "out.zip", *packs):
+        with zipfile.ZipFile(path) as archive:
+            assert not any(b"redaction_key" in archive.read(name) for name in archive.namelist())

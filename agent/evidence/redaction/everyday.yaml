@@ -14,6 +14,7 @@ words: >-
   root router run script secondary serial server service site sitesweep sonic spectrum speed spine
   ssh stack state status storage sudo support switch sys system team test the tor true type ubuntu
   unknown up user users vendor version vlan worker www yes
+  advertised connected downlink free full reserved spare trunk unused uplink
 # The names that devices have from the factory. Any other of those words is replaced where it is
 # plainly a device's name.
 defaults: cumulus idrac local localhost os10 sonic switch ubuntu

@@ -18,6 +18,12 @@ from sitesweep.parsers.network import Hostname, Neighbour, mac_address
 from sitesweep.parsers.onefs.facts import ClusterName
 
 _PORT = re.compile(r"(?:swp|eth|ens|eno|enp|bond|vlan|ethernet|mlx5_|numa)[0-9][0-9a-z]*")
+# What a port's description is when nobody has written one: its name, or its card's.
+_FACTORY_DESCRIPTION = re.compile(
+    r"[\W0-9]*|(?:interface +[0-9]+ as )?"
+    r"(?:swp|et|en|em|ib|bond|mgmt|management|mce|mlxen|p|[a-z]*(?:ethernet|gige))"
+    r"[hnops]{0,2} ?[0-9][0-9a-z/:.]*|(?:connectx|bluefield|mellanox|broadcom|intel)\b.*"
+)
 _FIELDS = {
     **dict.fromkeys(("hostname", "host_name", "dns_name", "cluster", "node"), Kind.HOST),
     **dict.fromkeys(("serial", "service_tag"), Kind.SERIAL),
@@ -38,6 +44,11 @@ class Harvest:
         self._serials = serials
         self._everyday = _everyday("words") | {word.lower() for word in product_words}
         self._dotted: set[str] = set()
+        self._owners: set[str] = set()
+        """The labels that make a domain the customer's."""
+        self._descriptions: set[str] = set()
+        self._stated: set[str] = set()
+        """Every other value of a fact. A description that equals one must stay."""
 
     def _is_everyday(self, name: str) -> bool:
         """Also what cannot be told from other text: a letter, a number, a port's name."""
@@ -88,7 +99,11 @@ class Harvest:
             if host != "sha256" and not _is_public(host) and (prompt or _is_domain(host)):
                 self._name(user, Kind.USER)
                 self.host(host)
+        for host in (*labels.certified_hosts(text), *labels.registries(text)):
+            if not _is_public(host) and not host.startswith("kubernetes."):
+                self.host(host)
         self._dotted.update(labels.dotted_words(text))
+        self._descriptions.update(labels.port_descriptions(text))
         for serial in labels.serials(text) if self._serials else ():
             if serial not in self._everyday:
                 self._name(serial, Kind.SERIAL)
@@ -102,6 +117,7 @@ class Harvest:
         """Gives the four-part versions that they state, which are no addresses."""
         versions: set[str] = set()
         for fact, field, value in chain.from_iterable(map(_values, facts)):
+            (self._descriptions if field == "port_description" else self._stated).add(value.lower())
             named = field == "name" and isinstance(fact, _FACTS_OF_A_NAME)
             kind = Kind.HOST if named else _FIELDS.get(field)
             if named and isinstance(fact, Hostname | ClusterName):
@@ -115,12 +131,16 @@ class Harvest:
         return versions
 
     def finish(self) -> None:
-        """Dotted words come last: one is a host's full name if it begins with a known host."""
+        """These come last: a dotted word is a host's full name if a part of it is known."""
         for dotted in sorted(self._dotted):
             label, _, domain = dotted.partition(".")
-            known = label in self._names and "." in domain and domain[-2:].isalpha()
+            known = label in self._names or not self._owners.isdisjoint(domain.split(".")[:-1])
+            known = known and "." in domain and domain[-2:].isalpha()
             if known or (_is_domain(dotted) and not _is_public(dotted)):
                 self.host(dotted)
+        for text in sorted(self._descriptions - self._stated):
+            if not _FACTORY_DESCRIPTION.fullmatch(text) and not mac_address(text):
+                self._name(text, Kind.HOST)
 
     def _device(self, name: str) -> None:
         """A device's own name gets a stand-in even if it is an everyday word."""
@@ -146,8 +166,11 @@ class Harvest:
         if "." in domain or not self._is_everyday(domain):
             self._names.add(domain, Kind.DOMAIN)
         own = [label for label in domain.split(".") if label not in _everyday("endings")]
-        if own and len(own[-1]) > 2:
-            self._name(own[-1], Kind.DOMAIN)
+        # The last label may be an ending that we do not list, such as .bank.
+        for owner in own[-1:] if _is_domain(domain) else own[-2:]:
+            if len(owner) > 2 and not self._is_everyday(owner):
+                self._owners.add(owner)
+                self._name(owner, Kind.DOMAIN)
 
     def _name(self, name: str, kind: Kind) -> None:
         if kind is Kind.SERIAL or not self._is_everyday(name):

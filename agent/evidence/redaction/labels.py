@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sitesweep.evidence.redaction.names import Kind
 
 _NAME = r"(\w[\w.-]{0,252})"
+_ACCOUNT = r"(\w[\w.@\\-]{0,252})"
 _IS = r"\\?[\"']?(?:[ \t]*[:=>][ \t]*|[ \t]{2,})\\?[\"']?"
 _VALUE = rf"{_IS}{_NAME}(?=[ \t]*$|[ \t]{{2}}|[\\\"'<,])"
 
@@ -14,21 +15,34 @@ _IN_OUTPUT = (
     (Kind.HOST, "name", rf"(?:host|sys|system|cluster|node|rac)[ _-]?name{_VALUE}"),
     (Kind.HOST, "fqdn", rf"fqdn{_VALUE}"),
     (Kind.HOST, "hostname ", rf"^hostname {_NAME}$"),
+    (Kind.HOST, "hostname ", rf"^hostname  ++\S++  ++{_NAME}"),
+    (Kind.HOST, "chassisid:", rf"chassisid: ++local {_NAME}$"),
+    (Kind.HOST, "linux ", rf"\blinux {_NAME} [0-9]++\.[0-9]++\.\S{{1,80}}+ (?:#|x86|aarch)"),
+    (Kind.HOST, "onefs ", rf"\bonefs (?!v?[0-9]){_NAME} v?[0-9]++\.[0-9]++\."),
+    (Kind.HOST, "", r"^([a-z][\w.-]{0,252}+)[#>%] ?(?:$|show |terminal )"),
+    (Kind.HOST, "last login", rf"last login[^\n]{{0,80}} from {_NAME}"),
+    (Kind.HOST, '"address"', rf'"address"{_VALUE}'),
+    (Kind.HOST, "k8s.io/", rf"x-k8s\.io/(?:machine|owner-name){_VALUE}"),
+    (Kind.HOST, "topology.", rf"topology\.kubernetes\.io/(?:zone|region){_VALUE}"),
+    (Kind.HOST, "the server", rf"connection to the server {_NAME}"),
+    (Kind.HOST, "lookup ", rf": lookup {_NAME}"),
+    (Kind.HOST, "context ", rf'\bcontext "{_NAME}'),
     (Kind.HOST, " host ", rf"(?:resolve|authenticity of) host '?{_NAME}"),
     (Kind.HOST, " on ", rf"(?:run sudo|as root) on {_NAME}"),
     (
         Kind.HOST,
         "://",
-        rf"(?:https?|ftp|ssh|ldaps?|tcp|oci|socks5)://(?:[^\s/@\"]{{0,300}}@)?{_NAME}",
+        rf"(?:https?|ftp|ssh|ldaps?|tcp|oci|socks5|k3s|rke2)://(?:[^\s/@\"]{{0,300}}@)?{_NAME}",
     ),
     (Kind.DOMAIN, "domain", rf"(?:dns ?domain|domain[ _-]?name|^[ \t]*domain){_VALUE}"),
     (Kind.USER, "user", rf"(?:user ?name|^[ \t]*user|\"user){_VALUE}"),
-    (Kind.USER, "user", rf"(?:[/\\]users[/\\]+|sorry, user |user \\?\"){_NAME}"),
+    (Kind.USER, "user", rf"(?:[/\\]users[/\\]+|user \\?\"){_NAME}"),
+    (Kind.USER, "sorry, user ", rf"sorry, user {_ACCOUNT}"),
     (Kind.USER, "user ", rf"\buser {_NAME} (?:is not allowed|may not|from)\b"),
     (Kind.USER, "/home/", rf"/home/{_NAME}"),
-    (Kind.USER, "password for ", rf"password for {_NAME}"),
+    (Kind.USER, "password for ", rf"password for {_ACCOUNT}"),
     (Kind.USER, "log", rf"(?:logged in using|log(?:in|out) attempt for) {_NAME}"),
-    (Kind.USER, "sudoers", rf"^{_NAME} is not in the sudoers"),
+    (Kind.USER, "sudo", rf"^{_ACCOUNT} is not (?:in the sudoers|allowed to run sudo)"),
     (Kind.USER, "@", rf"://{_NAME}(?::[^\s/@]{{0,300}})?@"),
 )
 # ~/.ssh/config may have given a sweep hosts and accounts that no inventory names.
@@ -36,16 +50,22 @@ _IN_A_FAILURE = (
     (Kind.HOST, ":", rf"(?<![\w.:[-]){_NAME}:[0-9]{{1,5}}\b(?!:[0-9a-f:])"),
     (Kind.HOST, "the name ", rf"the name {_NAME} does not"),
     (Kind.HOST, "ssh-keygen", rf"ssh-keygen -r '\[?{_NAME}[]']"),
-    (
-        Kind.USER,
-        " ",
-        r"(?:login as|password of|refused for|password for|code for) (\w[\w.@\\-]{0,252})",
-    ),
+    (Kind.USER, " ", rf"(?:login as|password of|refused for|password for|code for) {_ACCOUNT}"),
 )
 _PHRASE = re.compile(
     rf"(?:^|\")(?:contact|location|asset tag){_IS}(\w(?:[^\"\n ]| (?! )){{3,200}})", re.MULTILINE
 )
-_ACCOUNT_AT_HOST = re.compile(rf"(?<![\w.-]){_NAME}@{_NAME}([:#$>]?)")
+_ACCOUNT_AT_HOST = re.compile(rf"(?<![\w.-]){_NAME}@{_NAME}([:#$>]| \S{{1,80}}\][#$]|)")
+_CERTIFIED = re.compile(r"certificate is valid for ([\w.*, -]{1,4000})")
+_BEFORE_A_PATH = re.compile(r'"([a-z0-9][a-z0-9.-]{0,252}+)(:[0-9]{1,5})?/')
+_DESCRIPTIONS = (
+    re.compile(r'"(?:description|alias|ifalias)": ?"([^"\\\n]{1,300})"'),
+    re.compile(
+        r"^(?:eth?|te|tf|fo|gi|hu|ma|po) ?[0-9][0-9/:]*+ ++(\S.{0,60}?) +"
+        r"(?:up|down|connected|notconnect|disabled|errdisabled) ",
+        re.MULTILINE,
+    ),
+)
 _DOTTED = re.compile(r"(?<![\w.-])[a-z0-9][a-z0-9_-]*+(?:\.[a-z0-9][a-z0-9_-]*+)++")
 _SERIAL = re.compile(
     r"(?:serial(?:[ _-]?(?:number|num|no))?|serno|\bsn|s/n|(?:service|svc)[ _-]?tag|ppid|uuid"
@@ -69,6 +89,19 @@ def phrases(text: str) -> list[str]:
 def accounts_at_hosts(text: str) -> list[tuple[str, str, str]]:
     """Each account, its host, and the mark after them if they look like a prompt."""
     return _ACCOUNT_AT_HOST.findall(text) if "@" in text else []
+
+
+def certified_hosts(text: str) -> list[str]:
+    return [name for names in _CERTIFIED.findall(text) for name in re.findall(_NAME, names)]
+
+
+def registries(text: str) -> list[str]:
+    """The host in an image's name, and the domain in a Kubernetes label's."""
+    return sorted({name for name, port in _BEFORE_A_PATH.findall(text) if port or "." in name})
+
+
+def port_descriptions(text: str) -> list[str]:
+    return [each for pattern in _DESCRIPTIONS for each in pattern.findall(text)]
 
 
 def dotted_words(text: str) -> list[str]:
