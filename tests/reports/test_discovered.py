@@ -1,6 +1,7 @@
 from sitesweep.inventory.load import load_inventory
 from sitesweep.reports.discovered import discovered_csv
 from sitesweep.site.model import Discovered, Site
+from tests.support.lab import rehearsed
 
 
 def neighbour(name, address=None):
@@ -9,8 +10,8 @@ def neighbour(name, address=None):
     )
 
 
-def test_it_is_written_only_where_there_is_a_stranger(factory, case_a):
-    [spine] = load_inventory(factory.folder / "discovered.csv")
+def test_it_is_written_only_where_there_is_a_stranger(case_a):
+    [spine] = load_inventory(rehearsed("ai-factory") / "discovered.csv")
     assert (spine.name, spine.platform) == ("spine01", "cumulus")
     assert not (case_a.folder / "discovered.csv").exists()
 

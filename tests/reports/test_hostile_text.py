@@ -2,6 +2,7 @@
 
 import csv
 import json
+import zipfile
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -16,6 +17,7 @@ from sitesweep.lab.scenarios import scenario_transcripts
 from sitesweep.reports.escaping import markdown_text
 from tests.support.assessed import assessed
 from tests.support.browser import chromium, opened
+from tests.support.bundles import bundle_of, os_release, run, switch
 from tests.support.lab import altered
 
 HOSTILE = "=1+1 <script>alert(1)</script> {{7*7}} | x | [red] ../../x *a* \x1b[31m"
@@ -94,6 +96,30 @@ def test_spreadsheets(site, tmp_path):
         values = [v for row in csv.reader(path.read_text("utf-8").splitlines()) for v in row]
         assert any(value.startswith(f"'{SHOWN}") for value in values)
         assert not any(value.startswith("=") for value in values)
+
+
+def test_case_packs(site, tmp_path):
+    run("report", site.folder, "--as", "case", "-o", tmp_path, "--symptom", HOSTILE)
+    summaries = list(tmp_path.glob("*.md"))
+    assert summaries
+    for summary in summaries:
+        page = Page(MARKDOWN.render(summary.read_text(encoding="utf-8")))
+        assert "script" not in page.tags and "\x1b" not in page.text
+        assert page.text.count(SHOWN) > 1
+        assert page.text.count("alert(1)") == page.text.count("alert(1)</script> {{7*7}} | x |")
+        assert run("verify", summary.with_suffix(".zip")).exit_code == 0
+        with zipfile.ZipFile(summary.with_suffix(".zip")) as pack:
+            assert not [n for n in pack.namelist() if ".." in n.split("/") or "\x1b" in n]
+
+
+def test_a_diff(tmp_path):
+    old, new = (
+        bundle_of(tmp_path / version, {switch(HOSTILE): [os_release(version)]})
+        for version in ("5.9.1", "5.18.1")
+    )
+    table, data = run("diff", old, new).stdout, run("diff", old, new, "--as", "json").stdout
+    assert SHOWN in " ".join(table.split()) and "\x1b" not in table + data
+    assert json.loads(data)["changes"][0]["device"] == HOSTILE
 
 
 @given(st.lists(st.sampled_from([*"\\`*_[]()<>&|~#!-+=.1 a\n", "amp;", "--", "1."])).map("".join))
