@@ -36,7 +36,6 @@ NCLU_VERSION = Command(
     line="net show version",
     why="The release, on 4.x.",
     parser=system.release_file,
-    checked=Checked.REAL_OUTPUT,
     variants=("net sh(?:ow)? ver(?:sion)?", "cat /etc/lsb-release"),
 )
 HARDWARE = Command(

@@ -15,6 +15,7 @@ NVIDIA_SMI = Command(
     parser=nvidia_smi.gpus,
     checked=Checked.REAL_OUTPUT,
     timeout_s=60,
+    leaves="Where the GPU driver is installed and not loaded, NVIDIA's tools may load it.",
     variants=(r"nvidia-smi --query-gpu=\S+ --format=csv(?:,nounits)?",),
 )
 LSPCI_GPUS = Command(
