@@ -8,12 +8,12 @@ from rich.console import Console
 from rich.text import Text
 
 from sitesweep.inputs.printable import printable
+from sitesweep.inputs.width import WIDEST
 from sitesweep.reports.unread import split_sudoers
 
 Part = str | tuple[str, str]
 """Text, or text with its style."""
 
-WIDEST = 100
 _NARROWEST = 30
 _GUTTER = "  "
 

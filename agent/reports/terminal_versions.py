@@ -14,6 +14,7 @@ _STYLES = dict.fromkeys(GAPS, "bold red") | {
     "match": "green",
 }
 _LONGEST_ALIGNED = (10, 24, 26, 30, 18)
+_LONGEST_IN_80_COLUMNS = (10, 20, 20, 11, 11)
 _NOTE_INDENT = 2
 _MOST_REASONS = 6
 _MOST_CAUSES = 20
@@ -24,13 +25,15 @@ def print_versions(screen: Screen, digest: Digest) -> None:
         return
     screen.heading("Versions")
     lines = [(group, _cells(digest, group)) for group in digest.versions]
-    widths = screen.columns([_COLUMNS, *(_aligned_part(cells) for _, cells in lines)])
+    for longest in (_LONGEST_ALIGNED, _LONGEST_IN_80_COLUMNS):
+        if widths := screen.columns([_COLUMNS, *(_aligned_part(c, longest) for _, c in lines)]):
+            break
     if widths:
         screen.row([(column, "dim") for column in _COLUMNS], widths)
     for group, cells in lines:
         status, component, who, found, expected = cells
         style = _STYLES.get(status, "dim")
-        if widths and _aligned_part(cells) == list(cells):
+        if widths and _aligned_part(cells, longest) == list(cells):
             screen.row([(status, style), *((cell, "") for cell in cells[1:])], widths)
         else:
             result = f": {found}" if group.first.found else ""
@@ -58,9 +61,9 @@ def _cells(digest: Digest, group: VersionGroup) -> tuple[str, str, str, str, str
     return row.status, row.component, who, row.found or "-", row.expected or "-"
 
 
-def _aligned_part(cells: tuple[str, ...]) -> list[str]:
+def _aligned_part(cells: tuple[str, ...], longest: tuple[int, ...]) -> list[str]:
     """One very long cell costs its own row's alignment, not the table's."""
-    return [c if len(c) <= most else "" for c, most in zip(cells, _LONGEST_ALIGNED, strict=True)]
+    return [c if len(c) <= most else "" for c, most in zip(cells, longest, strict=True)]
 
 
 def _print_notes(screen: Screen, group: VersionGroup, indent: int) -> None:

@@ -1,5 +1,7 @@
 """--dry-run: log in and out, run nothing, store nothing."""
 
+import sys
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +9,7 @@ from sitesweep.collectors.transports.faults import Fault
 from sitesweep.collectors.transports.host_keys import NewHostKey
 from sitesweep.evidence.bundle import awaited
 from sitesweep.inputs.printable import printable
+from sitesweep.inputs.width import output_width
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.options import SweepOptions
 from sitesweep.sweep.rounds import Called, call_on_all
@@ -53,9 +56,23 @@ def login_table(logins: list[Tried]) -> str:
     """Trouble last, where the eye is when the command ends."""
     width = min(32, max(len(login.device) for login in logins))
     ordered = sorted(logins, key=lambda login: login.result != "ok")
-    lines = [printable(f"{t.device:{width}}  {t.result:9}  {t.detail}") for t in ordered]
+    lines = [_row(f"{t.device:{width}}  {t.result:9}  ", t.detail) for t in ordered]
     good = sum(login.result == "ok" for login in logins)
     return "\n".join([*lines, "", f"Logged in to {good} of {len(logins)}. No command was run."])
+
+
+def _row(start: str, detail: str) -> str:
+    """Wrapped on a terminal, but never inside a fingerprint. A pipe gets one line a device."""
+    if not sys.stdout.isatty():
+        return printable(start + detail)
+    return textwrap.fill(
+        printable(detail),
+        output_width(),
+        initial_indent=printable(start),
+        subsequent_indent=" " * len(start),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def _welcome(shared: Shared, endpoint: Endpoint) -> str:

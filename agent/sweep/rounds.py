@@ -90,7 +90,9 @@ class _Rounds:
                 own = key == access.host_keys.get(access.route(endpoint))
                 keys.setdefault(key.name, key)
                 devices.setdefault(key.name, endpoint.name if own else "jump host")
-        lines = [f"  {devices[name]} ({name})  {key}" for name, key in sorted(keys.items())]
+        lines = []
+        for name in sorted(keys, key=lambda name: (devices[name], name)):
+            lines += [f"  {devices[name]} ({name})", f"    {keys[name]}"]
         question = f"Trust them, and add them to {access.known_hosts.path}?"
         if not await access.terminal.agrees([f"New host keys ({len(keys)}):", *lines], question):
             return False

@@ -47,7 +47,7 @@ class Elevation:
     async def _first_try(self, platform: str, send: Send) -> Capture | None:
         self._tried = True
         try:
-            turn = await self._credential.turn(platform, f"sudo as {self._whose}")
+            turn = await self._credential.turn(platform, self._whose)
         except Fault as fault:
             self.note = f"sudo was {fault}" if isinstance(fault, HeldBack) else None
             return None

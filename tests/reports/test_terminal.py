@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 from dataclasses import replace
 
@@ -76,6 +77,13 @@ def test_a_narrow_terminal_loses_nothing(case_a, monkeypatch, capsys, columns):
     text = on_a_terminal(monkeypatch, capsys, case_a.assessment, NO_COLOR="1", COLUMNS=str(columns))
     assert max(map(len, text.splitlines())) <= columns
     assert all(row.found in text for row in case_a.assessment.versions if row.found)
+
+
+def test_one_wide_row_does_not_cost_80_columns_the_table(case_a, monkeypatch, capsys):
+    wide = replace(case_a.assessment.versions[0], expected="5.18.1 or 5.9.1", found="1" * 20)
+    assessment = replace(case_a.assessment, versions=[wide, *case_a.assessment.versions[1:]])
+    text = on_a_terminal(monkeypatch, capsys, assessment, NO_COLOR="1", COLUMNS="80")
+    assert re.search("status +component +devices +found +expected", text)
 
 
 def test_a_console_without_unicode_gets_ascii(case_a):

@@ -8,11 +8,11 @@ from typing import Any
 
 from sitesweep.inputs.phrases import listing
 from sitesweep.inputs.printable import printable
+from sitesweep.inputs.width import output_width
 from sitesweep.reports.diff.change import Change
 from sitesweep.reports.diff.compare import Diff
 from sitesweep.reports.diff.silent import SilentUpgrade
 
-_WIDTH = 100
 _MOST_DEVICES = 4
 
 
@@ -93,7 +93,7 @@ def _told(change: Change) -> str:
 def _wrapped(text: str, indent: str) -> str:
     return textwrap.fill(
         printable(text),
-        _WIDTH,
+        output_width(),
         initial_indent=indent,
         subsequent_indent=indent + "    ",
         break_on_hyphens=False,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.width import output_width
 from sitesweep.inventory import addresses
 from sitesweep.inventory.load import load_inventory
 from sitesweep.reports.destination import refuse_harm, write_text
@@ -43,4 +44,5 @@ def write_plan(
     if output:
         refuse_harm(output, [inventory])
     form = form or _BY_ENDING.get(output.suffix.lower() if output else "", "table")
-    write_text(output, FORMS[form](plan))
+    on_screen = form == "table" and output is None
+    write_text(output, plan_table(plan, output_width()) if on_screen else FORMS[form](plan))

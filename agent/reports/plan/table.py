@@ -5,55 +5,63 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from sitesweep.inputs.printable import printable
+from sitesweep.inputs.width import WIDEST
 from sitesweep.reports.plan.model import Plan, Planned, Section
 from sitesweep.reports.plan.wording import PREFACE, audience, never_contacted
 
-_WIDTH = 100
-_LINE_WIDTH = 46
-_WHY_AT = _LINE_WIDTH + 8
+_ROOT = "  ROOT  "
 
 
-def plan_table(plan: Plan) -> str:
-    lines = [line for sentence in PREFACE for line in _wrapped(sentence)] if plan.sections else []
+def plan_table(plan: Plan, width: int = WIDEST) -> str:
+    lines = (
+        [line for sentence in PREFACE for line in _wrapped(sentence, width)]
+        if plan.sections
+        else []
+    )
     for section in plan.sections:
-        lines += _section(section)
+        lines += _section(section, width)
     if plan.not_contacted:
-        lines += ["", *_wrapped(never_contacted(plan.not_contacted))]
+        lines += ["", *_wrapped(never_contacted(plan.not_contacted), width)]
     return "".join(f"{printable(line).rstrip()}\n" for line in lines)
 
 
-def _section(section: Section) -> Iterator[str]:
-    yield from ("", f"{section.title} ({section.platform}) ".ljust(_WIDTH, "-"))
-    yield from _wrapped(audience(section))
-    yield from ("", f"{'COMMAND':{_LINE_WIDTH}}  ROOT  WHY")
+def _section(section: Section, width: int) -> Iterator[str]:
+    yield from ("", f"{section.title} ({section.platform}) ".ljust(width, "-"))
+    yield from _wrapped(audience(section), width)
+    yield from ("", f"{'COMMAND':{_column(width)}}{_ROOT}WHY")
     for planned in section.commands:
-        yield from _row(planned)
+        yield from _row(planned, width)
     if section.not_included:
         yield from ("", "Not in this plan:")
     for planned in section.not_included:
-        yield from _row(planned)
+        yield from _row(planned, width)
     if section.slots:
         yield ""
     for name, pattern in section.slots.items():
         yield f"{{{name}}} comes from the device, and must match {pattern}"
 
 
-def _row(planned: Planned) -> Iterator[str]:
+def _row(planned: Planned, width: int) -> Iterator[str]:
     """A line is never wrapped, so that it can be searched for and copied."""
-    command = planned.command
+    command, column = planned.command, _column(width)
     why = [command.why]
     why += [f"Leaves: {command.leaves}"] if command.leaves else []
     why += [f"Opt-in: --include {command.opt_in}."] if command.opt_in else []
-    right = textwrap.wrap(" ".join(why), _WIDTH - _WHY_AT, break_on_hyphens=False)
+    right = textwrap.wrap(" ".join(why), width - column - len(_ROOT), break_on_hyphens=False)
     right[0] = f"{'yes' if command.needs_root else 'no':6}{right[0]}"
     right[1:] = [" " * 6 + text for text in right[1:]]
     left = [planned.lines[0], *(f"  or {line}" for line in planned.lines[1:])]
-    if max(map(len, left)) > _LINE_WIDTH:
+    if max(map(len, left)) > column:
         yield from left
         left = []
     for line, text in zip_longest(left, right, fillvalue=""):
-        yield f"{line:{_LINE_WIDTH}}  {text}"
+        yield f"{line:{column}}  {text}"
 
 
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(printable(text), _WIDTH, break_on_hyphens=False)
+def _column(width: int) -> int:
+    """The command and its reason share the room."""
+    return (width - len(_ROOT)) // 2
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(printable(text), width, break_on_hyphens=False)

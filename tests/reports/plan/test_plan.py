@@ -12,6 +12,7 @@ from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.reports.plan.model import make_plan
 from sitesweep.reports.plan.render import FORMS
+from sitesweep.reports.plan.table import plan_table
 from sitesweep.sweep.approval import load_approval
 from tests.support.cli import sitesweep
 from tests.support.lab import running_lab
@@ -185,3 +186,8 @@ def test_wrong_usage_exits_2(tmp_path, arguments, cause):
     result = sitesweep("plan", "site.csv", *arguments, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def test_the_table_fits_a_narrow_terminal():
+    plan = make_plan([Endpoint(name="leaf", host="h", platform="cumulus")], None, frozenset())
+    assert max(map(len, plan_table(plan, 80).splitlines())) == 80
