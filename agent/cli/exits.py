@@ -46,7 +46,10 @@ def guarded() -> Iterator[None]:
 
 
 def _never_fail_to_print() -> None:
-    """A console that lacks a character gets a `?`, not a crash."""
+    """A console that lacks a character gets a `?`, not a crash. A closed stream gets nothing."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

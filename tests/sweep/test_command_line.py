@@ -144,6 +144,15 @@ def test_too_few_descriptors_lower_the_concurrency(tmp_path, monkeypatch):
     assert result.stderr.count(": done") == 60
 
 
+@posix
+def test_a_sweep_needs_no_standard_stream(tmp_path, monkeypatch):
+    with running_lab([switch()]) as lab:
+        words = arguments(lab, tmp_path, monkeypatch, "-o", "out", "--exit-zero")
+        closed = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", *COMMAND, *words]
+        subprocess.run(closed, env=environment(SITESWEEP_PASSWORD=lab.password), check=True)
+    assert json.loads((tmp_path / "out/report.json").read_text())["devices"][0]["status"] == "read"
+
+
 @contextmanager
 def at_a_terminal(inventory, *dialogue):
     """Sweep on a pty. For each pair, wait for the first to show and type the second."""
