@@ -6,7 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from sitesweep.catalog.model import Catalog, Sourced, StackRow, pinned_version
+from sitesweep.catalog.entries import Sourced, StackRow, pinned_version
+from sitesweep.catalog.model import Catalog
 from sitesweep.catalog.overlay import lay_over
 from sitesweep.inputs.errors import InputError, suggestion
 from sitesweep.inputs.forms import validated

@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sitesweep.catalog.model import Catalog, Sourced, StackRow
+from sitesweep.catalog.entries import Sourced, StackRow
+from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.printable import printable
 from sitesweep.reports.environment import render
 from sitesweep.reports.provenance import cite, routing_caveat

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import get_args
 
-from sitesweep.catalog.model import Severity, Source
+from sitesweep.catalog.entries import Severity, Source
 from sitesweep.inputs.phrases import counted
 from sitesweep.reports.folding import (
     FindingGroup,

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from sitesweep.catalog.model import Catalog, Sourced, Voice
+from sitesweep.catalog.entries import Sourced, Voice
+from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.phrases import counted
 from sitesweep.reports.wording import month_name
 from sitesweep.rules.assessment import Assessment

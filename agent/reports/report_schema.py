@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 # On Python 3.11, pydantic cannot read typing's own TypedDict.
 from typing_extensions import TypedDict
 
-from sitesweep.catalog.model import Severity, Verdict, Voice
+from sitesweep.catalog.entries import Severity, Verdict, Voice
 from sitesweep.rules.assessment import Outcome, Status
 
 

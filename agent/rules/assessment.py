@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from sitesweep.catalog.model import Catalog, Severity, StackRow, Verdict, Voice
+from sitesweep.catalog.entries import Severity, StackRow, Verdict, Voice
+from sitesweep.catalog.model import Catalog
 from sitesweep.site.model import Link, Site
 from sitesweep.site.value import Evidence
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from sitesweep.catalog.model import Catalog, named_in
+from sitesweep.catalog.model import Catalog
+from sitesweep.catalog.spellings import named_in
 from sitesweep.inputs.phrases import listing
 from sitesweep.rules.cards import bluefields, unseen_cards
 from sitesweep.rules.owners import card_owner

@@ -8,7 +8,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sitesweep.catalog.model import Catalog, Words
+from sitesweep.catalog.model import Catalog
+from sitesweep.catalog.spellings import Words
 from sitesweep.inputs.errors import InputError, suggestion
 from sitesweep.inputs.forms import Form, one_of, validated
 from sitesweep.inputs.phrases import listing

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sitesweep.catalog.model import Catalog, DocaRelease
+from sitesweep.catalog.entries import DocaRelease
+from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.phrases import listing
 from sitesweep.parsers.versions import Version
 from sitesweep.rules.cards import unseen_cards

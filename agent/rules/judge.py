@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sitesweep.catalog.entries import StackRow
 from sitesweep.catalog.load import load_catalog
-from sitesweep.catalog.model import Catalog, StackRow
+from sitesweep.catalog.model import Catalog
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.evidence.visit import Visit
 from sitesweep.inputs.phrases import counted, listing

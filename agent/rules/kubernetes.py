@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from sitesweep.catalog.model import Catalog, OperatorWindow
+from sitesweep.catalog.entries import OperatorWindow
+from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.phrases import listing
 from sitesweep.parsers.kubernetes.facts import Operator
 from sitesweep.parsers.versions import Semver

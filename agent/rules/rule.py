@@ -11,7 +11,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any, TypedDict, Unpack
 
-from sitesweep.catalog.model import Catalog, Severity
+from sitesweep.catalog.entries import Severity
+from sitesweep.catalog.model import Catalog
 from sitesweep.rules.assessment import Outcome
 from sitesweep.site.device import Device
 from sitesweep.site.model import Link, Site

@@ -7,18 +7,18 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.platform import Kind
 from sitesweep.collectors.platforms import AUTO, platform_named
 from sitesweep.evidence.visit import Visit
-from sitesweep.site.build_kubernetes import build_kubernetes
-from sitesweep.site.build_server import build_servers
-from sitesweep.site.build_storage import build_cluster
-from sitesweep.site.build_switch import build_switch
-from sitesweep.site.coverage import coverage_of
 from sitesweep.site.device import Device
 from sitesweep.site.directory import Directory
 from sitesweep.site.links import find_links
 from sitesweep.site.model import Site
 from sitesweep.site.neighbours import learn_from_neighbours
 from sitesweep.site.roles import observe_roles
-from sitesweep.site.same_cluster import one_visit_a_cluster
+from sitesweep.site.swept.cluster import build_cluster
+from sitesweep.site.swept.coverage import coverage_of
+from sitesweep.site.swept.kubernetes import build_kubernetes
+from sitesweep.site.swept.same_cluster import one_visit_a_cluster
+from sitesweep.site.swept.servers import build_servers
+from sitesweep.site.swept.switch import build_switch
 
 
 def build_site(visits: Sequence[Visit], catalog: Catalog) -> Site:

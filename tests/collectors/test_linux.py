@@ -11,7 +11,7 @@ from sitesweep.collectors.linux_host.card_commands import SYSFS_PCI
 from sitesweep.collectors.linux_host.families import family_named_in
 from sitesweep.collectors.linux_host.system import DMESG
 from sitesweep.parsers.output import parse_output
-from sitesweep.site.coverage import coverage_of
+from sitesweep.site.swept.coverage import coverage_of
 from tests.support.hosts import (
     BLUEFIELD,
     CONNECTX,

@@ -3,8 +3,8 @@
 import pytest
 
 from sitesweep.catalog.load import load_catalog
-from sitesweep.site.build_server import build_servers
 from sitesweep.site.server import Mode
+from sitesweep.site.swept.servers import build_servers
 from sitesweep.site.value import Absent, Unread, value_of
 from tests.support.hosts import (
     BLUEFIELD,

@@ -4,8 +4,8 @@ import pytest
 
 from sitesweep.collectors import kubernetes as k
 from sitesweep.evidence.visit import Visit
-from sitesweep.site.build_kubernetes import build_kubernetes
 from sitesweep.site.kubernetes import KubeNode, Kubernetes
+from sitesweep.site.swept.kubernetes import build_kubernetes
 from sitesweep.site.value import Absent, Unread, value_of
 from tests.support.cluster_visits import answers, cited, sample, visit
 

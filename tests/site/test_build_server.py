@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sitesweep.catalog.load import load_catalog
 from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.readings import Readings
-from sitesweep.site.build_server import build_servers
+from sitesweep.site.swept.servers import build_servers
 from sitesweep.site.value import NOT_STATED, Absent, Known, Unread
 from tests.support.hosts import (
     add,

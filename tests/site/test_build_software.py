@@ -4,8 +4,8 @@ import pytest
 
 from sitesweep.catalog.load import load_catalog
 from sitesweep.collectors.capture import Capture
-from sitesweep.site.build_server import build_servers
 from sitesweep.site.server import Driver
+from sitesweep.site.swept.servers import build_servers
 from sitesweep.site.value import Absent, Unread
 from tests.support.hosts import add, answers, edited, healthy_host, supplied, visit, without
 

@@ -4,7 +4,7 @@ import pytest
 
 from sitesweep.collectors import onefs
 from sitesweep.evidence.visit import Visit
-from sitesweep.site.build_storage import build_cluster
+from sitesweep.site.swept.cluster import build_cluster
 from sitesweep.site.value import Absent, Known, Unread, value_of
 from tests.support.cluster_visits import answers, cited, sample, visit
 

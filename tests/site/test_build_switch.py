@@ -4,7 +4,7 @@ import pytest
 
 from sitesweep.evidence.visit import Visit
 from sitesweep.inventory.endpoint import Endpoint, Role
-from sitesweep.site.build_switch import build_switch
+from sitesweep.site.swept.switch import build_switch
 from sitesweep.site.value import Absent, Unread
 from tests.support.switches import answers, sample, visited
 

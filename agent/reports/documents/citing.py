@@ -1,6 +1,7 @@
 """Numbered references, so that each claim names its document and a page still reads well."""
 
-from sitesweep.catalog.model import Catalog, Sourced
+from sitesweep.catalog.entries import Sourced
+from sitesweep.catalog.model import Catalog
 from sitesweep.reports.provenance import Citation, cite
 from sitesweep.rules.assessment import Finding
 

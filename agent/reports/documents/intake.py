@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sitesweep.catalog.model import Catalog, OperatorWindow
+from sitesweep.catalog.entries import OperatorWindow
+from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.phrases import listing
 from sitesweep.inventory.endpoint import Role

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sitesweep.catalog.model import Adapter, Catalog, ServerModel, StackRow
+from sitesweep.catalog.entries import Adapter, ServerModel, StackRow
+from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.phrases import listing
 from sitesweep.rules.assessment import Assessment, Finding

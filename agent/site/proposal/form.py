@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
-from sitesweep.catalog.model import Words, gigabits
+from sitesweep.catalog.spellings import Words, gigabits
 from sitesweep.inputs.forms import Form, listed, one_of
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.versions import Doca, Firmware, Semver, Version

@@ -2,7 +2,8 @@
 
 import re
 
-from sitesweep.catalog.model import Catalog, named_in
+from sitesweep.catalog.model import Catalog
+from sitesweep.catalog.spellings import named_in
 from sitesweep.inputs.errors import suggestion
 from sitesweep.site.model import Link, Peer
 from sitesweep.site.proposal.form import NONE, AdapterLine, ServerLine

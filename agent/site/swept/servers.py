@@ -7,11 +7,11 @@ from dataclasses import replace
 from sitesweep.catalog.model import Catalog
 from sitesweep.collectors import idrac as idrac_reads
 from sitesweep.evidence.visit import Visit
-from sitesweep.site.build_host import Host, build_host
-from sitesweep.site.build_idrac import build_idrac
-from sitesweep.site.card_identity import sourcing
-from sitesweep.site.join_cards import add_arm_side, add_idrac_cards
 from sitesweep.site.server import Server
+from sitesweep.site.swept.card_identity import sourcing
+from sitesweep.site.swept.host import Host, build_host
+from sitesweep.site.swept.idrac import build_idrac
+from sitesweep.site.swept.join_cards import add_arm_side, add_idrac_cards
 from sitesweep.site.value import Known, Unread, preferred
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from sitesweep.collectors.read import Read
 from sitesweep.collectors.switch import SwitchReads
 from sitesweep.parsers.network import BondMember, LearnedMac, Neighbour, Optic, SwitchPort
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.switch import Port
 from sitesweep.site.value import Known
 

@@ -10,9 +10,9 @@ from sitesweep.evidence.visit import Visit
 from sitesweep.parsers.network import Chassis, Hostname, Nos, Package, Roce
 from sitesweep.parsers.versions import Version
 from sitesweep.site.device import declared
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.sources import Sources, proof
+from sitesweep.site.swept.switch_ports import switch_ports
 from sitesweep.site.switch import Switch
-from sitesweep.site.switch_ports import switch_ports
 from sitesweep.site.value import Absent, Unread, Value, preferred
 
 _NETQ = "netq-agent"

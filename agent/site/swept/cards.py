@@ -11,11 +11,11 @@ from sitesweep.collectors.readings import Reading
 from sitesweep.parsers.fact import Problem, Trouble
 from sitesweep.parsers.linux.facts import Adapter, PciPlace
 from sitesweep.parsers.versions import Version
-from sitesweep.site.build_bluefield import BlueFields
-from sitesweep.site.build_ports import PortBuilder
-from sitesweep.site.card_identity import NO_ROLE, sku, sourcing
 from sitesweep.site.server import Card
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.bluefield import BlueFields
+from sitesweep.site.swept.card_identity import NO_ROLE, sku, sourcing
+from sitesweep.site.swept.card_ports import PortBuilder
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Unread, Value, preferred
 
 _NO_ANSWER = (Trouble.NOT_CAPTURED, Trouble.CUT_SHORT)

@@ -12,7 +12,7 @@ from sitesweep.parsers.linux.facts import InstalledOfed, LoadedModule, ModuleFil
 from sitesweep.parsers.network import Package
 from sitesweep.parsers.versions import Doca, Ofed, Version
 from sitesweep.site.server import Driver, Server
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Absent, Known, Unread, Value, preferred
 
 V = TypeVar("V", bound=Version)

@@ -6,8 +6,8 @@ from sitesweep.collectors import onefs as reads
 from sitesweep.collectors.readings import Reading
 from sitesweep.parsers.fact import Trouble
 from sitesweep.parsers.onefs.facts import InternalNetwork, NodeInterface
-from sitesweep.site.sources import Sources
 from sitesweep.site.storage import Medium, Network, NodePort
+from sitesweep.site.swept.sources import Sources
 from sitesweep.site.value import Known, Unread, Value
 
 _BACK_END = ("int-a", "int-b")

@@ -11,12 +11,12 @@ from sitesweep.evidence.visit import Visit
 from sitesweep.parsers.idrac import facts
 from sitesweep.parsers.network import Chassis
 from sitesweep.parsers.versions import Firmware
-from sitesweep.site.build_bluefield import NOT_A_BLUEFIELD
-from sitesweep.site.build_host import bios_version
-from sitesweep.site.card_identity import NO_ROLE, sku, sourcing
 from sitesweep.site.device import declared
 from sitesweep.site.server import Card, CardPort, LogEntry, Server
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.bluefield import NOT_A_BLUEFIELD
+from sitesweep.site.swept.card_identity import NO_ROLE, sku, sourcing
+from sitesweep.site.swept.host import bios_version
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Known, Unread, Value
 
 _NVIDIA = re.compile("mellanox|nvidia|connectx|bluefield", re.I)

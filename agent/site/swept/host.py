@@ -12,12 +12,12 @@ from sitesweep.parsers.idrac.facts import HardwareMac, IdracFirmware, ServerStat
 from sitesweep.parsers.linux.facts import Bfb, Bios, Clock, KernelMessage, OsRelease
 from sitesweep.parsers.network import Chassis, Hostname, Uptime
 from sitesweep.parsers.versions import Version
-from sitesweep.site.build_cards import CardBuilder
-from sitesweep.site.build_gpus import add_gpus
-from sitesweep.site.build_software import add_software
 from sitesweep.site.device import declared
 from sitesweep.site.server import Card, Server
-from sitesweep.site.sources import Sources
+from sitesweep.site.swept.cards import CardBuilder
+from sitesweep.site.swept.gpus import add_gpus
+from sitesweep.site.swept.software import add_software
+from sitesweep.site.swept.sources import Sources
 from sitesweep.site.value import Absent, Known, Unread, Value, preferred, value_of
 
 _NO_IDRAC = "the inventory lists no iDRAC for it"

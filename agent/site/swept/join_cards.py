@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sitesweep.site.build_host import Host
 from sitesweep.site.server import Card
+from sitesweep.site.swept.host import Host
 from sitesweep.site.value import Absent, Known, Unread, preferred
 
 _SEEN_FROM_BOTH_SIDES = ("psid", "part_number", "serial", "running", "flashed", "mode", "next_mode")

@@ -25,7 +25,7 @@ from sitesweep.parsers.kubernetes.facts import (
 from sitesweep.parsers.versions import Semver
 from sitesweep.site.device import declared
 from sitesweep.site.kubernetes import KubeNode, Kubernetes
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Absent, Known, Unread, Value, preferred, value_of
 
 _SELECTING = (reads.NIC_CLUSTER_POLICY, reads.NIC_NODE_POLICIES, reads.SRIOV_POLICIES)

@@ -10,7 +10,7 @@ from sitesweep.parsers.linux.facts import OperatingMode, Rshim
 from sitesweep.parsers.linux.pci import pci_address
 from sitesweep.parsers.versions import Version
 from sitesweep.site.server import Card, Mode
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Absent, Known, Unread, Value, preferred
 
 NOT_A_BLUEFIELD = Absent("it is not a BlueField")

@@ -6,7 +6,7 @@ from sitesweep.evidence.visit import Visit
 from sitesweep.inputs.phrases import listing
 from sitesweep.site.device import Device
 from sitesweep.site.model import Coverage
-from sitesweep.site.sources import Sources
+from sitesweep.site.swept.sources import Sources
 from sitesweep.site.value import Unread
 
 

@@ -8,7 +8,7 @@ from sitesweep.collectors.readings import Reading, Readings
 from sitesweep.parsers.fact import NoneFound
 from sitesweep.parsers.linux.facts import GpuAffinity, GpuDevice, NicColumn, NumaNodes, PciFunction
 from sitesweep.site.server import Gpu, Server
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Absent, Value
 
 _NEAREST_FIRST = ("PIX", "PXB", "PHB", "NODE", "SYS")

@@ -9,7 +9,7 @@ from sitesweep.collectors.read import attempt
 from sitesweep.parsers.linux.facts import LinkState
 from sitesweep.parsers.network import Neighbour, Optic
 from sitesweep.site.server import CardPort
-from sitesweep.site.sources import Sources, proof
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Absent, Known, Unread, Value, preferred
 
 

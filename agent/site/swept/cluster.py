@@ -8,10 +8,10 @@ from sitesweep.collectors import onefs as reads
 from sitesweep.evidence.visit import Visit
 from sitesweep.parsers.fact import NoneFound
 from sitesweep.parsers.onefs.facts import ClusterName, FabricMention, InternalNetwork, OneFs
-from sitesweep.site.build_nodes import Roster
 from sitesweep.site.device import declared
-from sitesweep.site.sources import Sources, proof
 from sitesweep.site.storage import Cluster, Node
+from sitesweep.site.swept.nodes import Roster
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Absent, Known, Unread, Value, value_of
 
 

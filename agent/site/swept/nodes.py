@@ -17,9 +17,9 @@ from sitesweep.parsers.onefs.facts import (
     NodeInterface,
     OneFs,
 )
-from sitesweep.site.node_ports import NodePorts
-from sitesweep.site.sources import Sources, proof
 from sitesweep.site.storage import Medium, Node
+from sitesweep.site.swept.node_ports import NodePorts
+from sitesweep.site.swept.sources import Sources, proof
 from sitesweep.site.value import Absent, Known, Unread, Value, preferred
 
 N = TypeVar("N", bound=NodeFact)

@@ -1,0 +1,1 @@
+"""What was read from devices, as the Site's devices."""
