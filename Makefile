@@ -1,5 +1,6 @@
 # Each target makes what it needs inside this folder: uv in .tools, the environment in .venv.
 PYTHON ?= python3
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --locked
 

@@ -120,8 +120,8 @@ def conclude(captures: Sequence[Capture], declared: str = AUTO) -> Conclusion:
 
 
 def _may_run_on(sign: _Sign, declared: str, captures: Sequence[Capture]) -> bool:
-    """SONiC and NVOS are Linux too: only a missing tool shows that one is not there."""
-    if declared in ("sonic", "cumulus") and sign.platform == "linux":
+    """Several of these are Linux too: only a missing tool shows that one is not there."""
+    if declared in ("sonic", "cumulus", "onefs", "idrac") and sign.platform == "linux":
         first = platform_named(declared).reads[0].commands[0].line
         return not any(_UNIX.search(_text(c)) for c in captures if c.line == first)
     if declared in ("linux", "kubernetes") and sign.platform == "idrac":

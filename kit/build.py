@@ -55,19 +55,10 @@ def main() -> None:
 
 def _fill(kit: Path, uv: str, targets: list[tuple[str, str]]) -> None:
     wheels = kit / "wheels"
-    subprocess.run(
-        [uv, "build", "--quiet", "--wheel", "--no-create-gitignore", "-o", wheels, ROOT], check=True
-    )
-    export = [
-        uv,
-        "export",
-        "--quiet",
-        "--locked",
-        "--no-dev",
-        "--group",
-        "kit",
-        "--no-emit-project",
-    ]
+    # By way of an sdist, so that nothing stale in build/ reaches the wheel.
+    subprocess.run([uv, "build", "-q", "--no-create-gitignore", "-o", wheels, ROOT], check=True)
+    next(wheels.glob("*.tar.gz")).unlink()
+    export = [uv, "export", "-q", "--locked", "--no-dev", "--group", "kit", "--no-emit-project"]
     locked = subprocess.check_output([*export, "--format", "pylock.toml", "--project", str(ROOT)])
     packages = tomllib.loads(locked.decode())["packages"]
     wanted = {wheel for target in targets for wheel in _wheels_for(packages, *target)}

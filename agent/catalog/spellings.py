@@ -41,6 +41,11 @@ def model_words(text: str) -> tuple[str, ...]:
 
 def named_in(text: str, names: Iterable[str]) -> str | None:
     """The name that stands in `text` as a whole word, in any case, beside its maker's or not."""
+    return _named_in(text, tuple(names))
+
+
+@lru_cache(maxsize=1024)
+def _named_in(text: str, names: tuple[str, ...]) -> str | None:
     words = model_words(text)
     return next((name for name in names if spelt(name, words)), None)
 

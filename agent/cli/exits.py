@@ -14,6 +14,8 @@ from sitesweep.inputs.printable import printable
 BAD_INPUT = 2
 OUR_FAULT = 70
 INTERRUPTED = 130
+READER_LEFT = 141
+"""As a shell reports SIGPIPE. Never 0, which a script would take for a healthy site."""
 
 
 @contextmanager
@@ -35,7 +37,7 @@ def guarded() -> Iterator[None]:
     except BrokenPipeError:
         # The reader left, as `head` does. Without this, Python complains again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
+        sys.exit(READER_LEFT)
     except OSError as error:
         if error.filename is None:
             _our_fault(error)

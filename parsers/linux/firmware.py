@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sitesweep.parsers.fact import Problem, Trouble
 from sitesweep.parsers.labels import Block, blocks, one_block
@@ -131,6 +132,7 @@ def mst_status(text: str) -> Iterator[MstDevice]:
             yield MstDevice(device=name, pci=pci, line=number)
 
 
+@lru_cache(maxsize=256)
 def _version(columns: str | None) -> Firmware | None:
     version = Firmware.parse(_first_word(columns))
     return None if version == _UNREADABLE else version

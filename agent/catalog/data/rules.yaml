@@ -132,7 +132,7 @@ rules:
     verdict: unqualified
     decision_names: version, pin
     fails_when: A component that the row names runs any other version, older or newer.
-    remedy: Bring it to the row's version, or record the customer's decision to stay off the row.
+    remedy: Move to the row's versions, or record the customer's decision to stay off the row.
     owner: nvidia
     source: nv-stack
   bf3-pcie-training:

@@ -54,7 +54,8 @@ def cell(value: Value[T] | None, show: Callable[[T], str | int | float] = str) -
         note = value.basis.value if value.basis in _DOUBTFUL else None
         return Cell(show(value.value), value.evidence, None, note)
     if isinstance(value, Absent):
-        return Cell("none", value.evidence, value.reason)
+        # With no line that says so, we did not look: that is not "none".
+        return Cell("none" if value.evidence else "n/a", value.evidence, value.reason)
     if value is NOT_STATED:
         return Cell("not stated")
     return Cell("unread", value.evidence, value.reason)
