@@ -4,10 +4,10 @@ import warnings
 from typing import Any
 
 import asyncssh
-from asyncssh.constants import MSG_IGNORE
 
 from sitesweep.collectors.transports.algorithms import LEGACY, MODERN, nothing_in_common
 from sitesweep.collectors.transports.asyncssh_link import AsyncsshLink
+from sitesweep.collectors.transports.asyncssh_packets import batch_writes, send_no_filler
 from sitesweep.collectors.transports.dial import Hop, dial, hung_up
 from sitesweep.collectors.transports.faults import (
     Fault,
@@ -62,19 +62,9 @@ async def connect(login: Login, via: AsyncsshLink | None, legacy: bool = False) 
         except (asyncssh.Error, OSError, ValueError) as error:
             raise _fault(hop, error, legacy) from None
     if not legacy:
-        _send_no_filler(connection)
+        send_no_filler(connection)
+        batch_writes(connection)
     return AsyncsshLink(connection)
-
-
-def _send_no_filler(connection: Any) -> None:
-    """asyncssh puts an empty packet before each real one. Only CBC needs it, and it is costly."""
-    send = connection.send_packet
-
-    def send_packet(kind: int, *parts: bytes, **options: Any) -> None:
-        if kind != MSG_IGNORE:
-            send(kind, *parts, **options)
-
-    connection.send_packet = send_packet
 
 
 def _fault(hop: Hop, error: Exception, legacy: bool) -> Fault:
