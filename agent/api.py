@@ -20,9 +20,9 @@ from sitesweep.evidence.bundle import Bundle
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.document import InventoryFile
 from sitesweep.inventory.load import load_inventory
+from sitesweep.jobs.survey import survey
 from sitesweep.reports.json_report import report_data
 from sitesweep.reports.report_schema import report_schema
-from sitesweep.reports.survey import survey
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.check import check_proposal
 from sitesweep.rules.judge import Standard

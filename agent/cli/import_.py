@@ -37,8 +37,8 @@ def command(
     from sitesweep.evidence.folders import all_or_nothing
     from sitesweep.evidence.supplied.importing import read_supplied, write_supplied
     from sitesweep.inputs.printable import printable
-    from sitesweep.reports.publish import publish
-    from sitesweep.reports.terminal import print_assessment
+    from sitesweep.jobs.publish import publish
+    from sitesweep.reports.terminal.assessment import print_assessment
     from sitesweep.rules.judge import Standard
 
     standard = Standard.load(stack, overlays, decisions)

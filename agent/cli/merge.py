@@ -26,8 +26,8 @@ def command(
       sitesweep merge visit from-storage-team -o whole-site
     """
     from sitesweep.inputs.printable import printable
-    from sitesweep.reports.derive import merge_bundles
-    from sitesweep.reports.terminal import print_assessment
+    from sitesweep.jobs.derive import merge_bundles
+    from sitesweep.reports.terminal.assessment import print_assessment
 
     merged = merge_bundles(paths, output, stack, overlays, decisions)
     print_assessment(merged.assessment)

@@ -35,7 +35,7 @@ def command(
       sitesweep redact second-visit -o for-support-2 --key for-support.key.json
     """
     from sitesweep.inputs.printable import printable
-    from sitesweep.reports.derive import redact_bundle
+    from sitesweep.jobs.derive import redact_bundle
 
     redacted = redact_bundle(
         path, output, words=words, serials=serials, earlier_key=key, stack=stack, overlays=overlays

@@ -33,7 +33,7 @@ def command(
     from sitesweep.lab.rehearsal import rehearse
     from sitesweep.lab.server import Lab
     from sitesweep.lab.sources import devices_of
-    from sitesweep.reports.terminal import print_assessment
+    from sitesweep.reports.terminal.assessment import print_assessment
     from sitesweep.rules.judge import Standard
 
     standard = Standard.load(stack, overlays, decisions)

@@ -8,7 +8,7 @@ from sitesweep.cli.options import PATH, include_option, judging_options
 
 if TYPE_CHECKING:
     from sitesweep.inventory.endpoint import Endpoint
-    from sitesweep.reports.survey import Survey
+    from sitesweep.jobs.survey import Survey
     from sitesweep.sweep.options import SweepOptions
 
 SECONDS = click.FloatRange(0, 86400, min_open=True)
@@ -79,7 +79,7 @@ def command(
       sitesweep sweep inventory.csv -o visit --resume
     """
     from sitesweep.inventory.load import load_inventory
-    from sitesweep.reports.survey import survey
+    from sitesweep.jobs.survey import survey
     from sitesweep.rules.judge import Standard
     from sitesweep.sweep.log import logging_to
     from sitesweep.sweep.options import SweepOptions
@@ -119,8 +119,8 @@ def _dry_run(endpoints: "list[Endpoint]", options: "SweepOptions") -> int:
 def _show(done: "Survey") -> int:
     from sitesweep.evidence.folders import zip_beside
     from sitesweep.inputs.printable import printable
-    from sitesweep.reports.survey import how_to_resume
-    from sitesweep.reports.terminal import print_assessment
+    from sitesweep.jobs.survey import how_to_resume
+    from sitesweep.reports.terminal.assessment import print_assessment
 
     folder, status = done.folder, done.assessment.exit_status
     print_assessment(done.assessment)

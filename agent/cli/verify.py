@@ -31,7 +31,7 @@ def command(
     """
     from sitesweep.evidence.verify import LIMITS_OF_PROOF
     from sitesweep.inputs.printable import printable
-    from sitesweep.reports.recheck import verify
+    from sitesweep.jobs.recheck import verify
 
     checks = verify(path, allowed_signers, overlays, decisions)
     for check in checks:

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sitesweep.evidence.visit import Visit
+from sitesweep.jobs.publish import publish
 from sitesweep.lab.server import Lab
-from sitesweep.reports.publish import publish
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.judge import Standard
 from sitesweep.sweep.run import collect

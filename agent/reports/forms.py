@@ -12,7 +12,7 @@ from sitesweep.reports.destination import refuse_harm, tell, write_file, write_t
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.json_report import report_data, report_json
 from sitesweep.reports.tables.sheets import lines, sheets
-from sitesweep.reports.terminal import assessment_text, print_assessment, print_notices
+from sitesweep.reports.terminal.assessment import assessment_text, print_assessment, print_notices
 from sitesweep.rules.assessment import Assessment
 
 _BY_ENDING = {
@@ -127,7 +127,7 @@ def _emit_cases(
 ) -> None:
     if bundle is None:
         raise InputError("--as case packs a bundle's evidence, and a proposal has none")
-    from sitesweep.reports.case_pack import write_case_packs
+    from sitesweep.reports.case.packs import write_case_packs
 
     summaries = write_case_packs(assessment, bundle, output, heading)
     for summary in summaries:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from rich.console import Console
 
-from sitesweep.reports.screen import Screen
-from sitesweep.reports.terminal import assessment_text, print_assessment
+from sitesweep.reports.terminal.assessment import assessment_text, print_assessment
+from sitesweep.reports.terminal.screen import Screen
 from tests.support.assessed import assessed
 from tests.support.cli import sitesweep
 from tests.support.lab import altered, rehearsed, scenario_device

@@ -7,10 +7,10 @@ from sitesweep.collectors.capture import Origin
 from sitesweep.evidence.bundle import open_bundle
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.jobs.publish import publish
 from sitesweep.lab.scenarios import scenario_transcripts
 from sitesweep.reports.forms import emit
 from sitesweep.reports.heading import Heading
-from sitesweep.reports.publish import publish
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.judge import Standard
 

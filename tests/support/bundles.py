@@ -11,8 +11,8 @@ from sitesweep.collectors.capture import Capture, Origin
 from sitesweep.evidence.bundle import open_bundle
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.jobs.publish import publish
 from sitesweep.lab.scenarios import scenario_transcripts
-from sitesweep.reports.publish import publish
 from sitesweep.rules.judge import Standard
 
 MORNING = datetime(2026, 10, 6, 9, 0, tzinfo=UTC)

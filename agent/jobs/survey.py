@@ -10,7 +10,7 @@ from sitesweep.evidence.layout import MANIFEST
 from sitesweep.evidence.visit import Visit
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
-from sitesweep.reports.publish import publish
+from sitesweep.jobs.publish import publish
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.judge import Standard
 from sitesweep.sweep.options import SweepOptions

@@ -11,7 +11,7 @@ from sitesweep.evidence.layout import device_stem, unused
 from sitesweep.evidence.seal import seal
 from sitesweep.inputs.phrases import listing
 from sitesweep.inventory.endpoint import Endpoint
-from sitesweep.reports.cases import Case, cases_of, dumps_for
+from sitesweep.reports.case.cases import Case, cases_of, dumps_for
 from sitesweep.reports.environment import render
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.provenance import basis, cite

@@ -2,7 +2,7 @@
 
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.folding import FindingGroup, distinct
-from sitesweep.reports.screen import Screen
+from sitesweep.reports.terminal.screen import Screen
 from sitesweep.reports.unread import split_why
 from sitesweep.reports.wording import accepted_by, some
 from sitesweep.rules.versions import STACK_DRIFT

@@ -14,8 +14,8 @@ from sitesweep.evidence.redaction.key import Key, read_key, write_key
 from sitesweep.evidence.redaction.redactor import Redactor
 from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.phrases import listing
+from sitesweep.jobs.publish import publish
 from sitesweep.reports.judged import standard_for
-from sitesweep.reports.publish import publish
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.judge import Standard
 

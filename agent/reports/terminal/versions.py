@@ -3,7 +3,7 @@
 from sitesweep.inputs.phrases import counted
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.folding import VersionGroup
-from sitesweep.reports.screen import Screen
+from sitesweep.reports.terminal.screen import Screen
 from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import GAPS
 

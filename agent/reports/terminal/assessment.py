@@ -8,10 +8,10 @@ from rich.console import Console
 from sitesweep.inputs.phrases import counted
 from sitesweep.reports import provenance
 from sitesweep.reports.digest import Digest
-from sitesweep.reports.screen import Screen
 from sitesweep.reports.tables.ports import troubled_ports
-from sitesweep.reports.terminal_findings import print_findings, print_turns
-from sitesweep.reports.terminal_versions import print_unread, print_versions
+from sitesweep.reports.terminal.findings import print_findings, print_turns
+from sitesweep.reports.terminal.screen import Screen
+from sitesweep.reports.terminal.versions import print_unread, print_versions
 from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import Assessment
 

@@ -51,7 +51,7 @@ class Case:
 
 @cache
 def case_data() -> CaseData:
-    text = files("sitesweep.reports").joinpath("cases.yaml").read_text(encoding="utf-8")
+    text = files("sitesweep.reports.case").joinpath("cases.yaml").read_text(encoding="utf-8")
     return validated(parse_yaml(text, "cases.yaml"), CaseData)
 
 

@@ -1,0 +1,1 @@
+"""Support cases: one pack for each owner of a gap."""
