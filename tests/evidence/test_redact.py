@@ -106,11 +106,11 @@ def test_a_word_that_cannot_be_removed_leaves_nothing_behind(tmp_path):
 
 
 def test_the_search_catches_what_the_rewriting_missed(tmp_path, monkeypatch):
-    folder = bundle_of(tmp_path / "in", {switch(): [ran("uname", "10.1.2.3 58:a2:e1:04:a9:da\n")]})
+    folder = bundle_of(tmp_path / "in", {switch(): [ran("uname", "10.1.2.3 58:a2:e1:17:c3:da\n")]})
     monkeypatch.setattr(StandIns, "rewritten", lambda self, text, versions=(): text)
     result = run("redact", folder, "-o", tmp_path / "out")
     assert result.exit_code == 2
-    assert all(each in result.stderr for each in ("10.1.2.3", "58:a2:e1:04:a9:da", "leaf01"))
+    assert all(each in result.stderr for each in ("10.1.2.3", "58:a2:e1:17:c3:da", "leaf01"))
     assert not list(tmp_path.glob("out*"))
 
 

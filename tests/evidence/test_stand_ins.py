@@ -48,12 +48,12 @@ def test_what_names_no_customer_stays(text):
         ("::ffff:10.1.2.3", "10.1.2.3"),
         ("[2001:db8:5::7]:22: refused", "db8"),
         ("2001:0DB8:0005:0000:0000:0000:0000:0007", "0DB8"),
-        ("fe80::5aa2:e1ff:fe04:a9da%eth0", "04:a9da"),
-        ("Base MAC:  58a2e104a9da", "04a9da"),
-        ("Base GUID:  58a2e1030004a9da", "04a9da"),
-        ("node_guid: 58a2:e103:0004:a9da", "04:a9da"),
+        ("fe80::5aa2:e1ff:fe17:c3da%eth0", "17:c3da"),
+        ("Base MAC:  58a2e117c3da", "17c3da"),
+        ("Base GUID:  58a2e1030017c3da", "17c3da"),
+        ("node_guid: 58a2:e103:0017:c3da", "17:c3da"),
         ('"phys_switch_id":"daa9040003e1a258"', "daa904"),
-        ("enx58a2e104a9da", "04a9da"),
+        ("enx58a2e117c3da", "17c3da"),
         ("lladdr 0:e:1e:a5:2:50", "a5:2:50"),
         ("SysName:  Björk-sw1", "björk"),
         ("ana@vault7:~$ uname", "vault7"),
@@ -68,9 +68,9 @@ def test_an_original_goes_in_any_spelling(text, original):
 
 
 def test_every_spelling_of_a_mac_has_one_stand_in():
-    spellings = "58:a2:e1:04:a9:da 58-A2-E1-04-A9-DA 58a2.e104.a9da =58a2e104a9da"
+    spellings = "58:a2:e1:17:c3:da 58-A2-E1-17-C3-DA 58a2.e117.c3da =58a2e117c3da"
     assert redacted(
-        f"{spellings} =58a2e1030004a9da fe80::5aa2:e1ff:fe04:a9da 58:a2:e1:04:a9:db"
+        f"{spellings} =58a2e1030017c3da fe80::5aa2:e1ff:fe17:c3da 58:a2:e1:17:c3:db"
     ) == (
         "58:a2:e1:f0:00:da 58-A2-E1-F0-00-DA 58a2.e1f0.00da =58a2e1f000da"
         " =58a2e10300f000da fe80::5aa2:e1ff:fef0:da 58:a2:e1:f0:00:db"
@@ -110,7 +110,7 @@ def test_subnets_and_ranges_keep_their_relations(numbers, is_ipv6):
 
 def test_a_key_gives_the_next_visit_the_same_stand_ins_and_subnets():
     key = Key(redaction_key=1)
-    known = "hostname: vault7\n10.9.8.7 2001:db8:9::7 58:a2:e1:04:a9:da\n"
+    known = "hostname: vault7\n10.9.8.7 2001:db8:9::7 58:a2:e1:17:c3:da\n"
     first = redacted(known, key)
     again = Key.model_validate_json(key.model_dump_json())
     second = redacted(f"hostname: abbey1\n10.1.1.1 10.9.8.9 58:a2:e1:00:00:01\n{known}", again)

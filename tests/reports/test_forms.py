@@ -83,7 +83,7 @@ def test_a_back_end_switch_never_shares_the_advice_to_upgrade(tmp_path):
     for form in ("table", "html", "markdown"):
         text = site.written(tmp_path / form, form).read_text("utf-8")
         assert re.search(r"backend01 and backend02\W+Do not change it", text)
-        assert re.search(r"leaf02\W+Bring it", text)
+        assert re.search(r"leaf02\W+Move to the row", text)
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
