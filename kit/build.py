@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -117,7 +118,9 @@ def _licences(wheels: Path) -> str:
         with zipfile.ZipFile(path) as wheel:
             name = min((n for n in wheel.namelist() if n.endswith(".dist-info/METADATA")), key=len)
             about = message_from_bytes(wheel.read(name))
-        classifiers = (c for c in about.get_all("Classifier", []) if c.startswith("License ::"))
+        classifiers = (
+            c for c in about.get_all("Classifier", []) if re.match("License :: .* :: ", c)
+        )
         licence = (
             about["License-Expression"]
             or ", ".join(classifier.rpartition(" :: ")[2] for classifier in classifiers)
