@@ -41,7 +41,6 @@ class Tally:
     most_at_once: int = 0
     most_firmware_tools_at_once: int = 0
     open_sessions: int = 0
-    refused_sessions: int = 0
     faults: int = 0
 
     def start(self, line: str) -> None:

@@ -100,7 +100,6 @@ class Doorway(asyncssh.SSHServer):
         limit = self._device.manner.sessions
         full = limit is not None and self._tally.open_sessions >= limit
         if full or self._device.strikes(Fault.REFUSED_CHANNEL):
-            self._tally.refused_sessions += 1
             raise asyncssh.ChannelOpenError(asyncssh.OPEN_CONNECT_FAILED, "open failed")
         return Session(self._device, self._grounds.password)
 

@@ -1,7 +1,6 @@
 """A server, as its host and its iDRAC see it, and its cards."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import StrEnum
 
 from sitesweep.parsers.network import Neighbour, Optic
@@ -144,10 +143,6 @@ class Server(Device):
     netq: Value[Version] = NOT_STATED
     driver_on_disk: Value[Driver] = NOT_STATED
     """It is asked for only where there is no DOCA package or no OFED driver loaded."""
-    uptime_s: Value[float] = NOT_STATED
-    clock: Value[datetime] = NOT_STATED
-    driver_errors: Value[tuple[str, ...]] = NOT_STATED
-    """The kernel's warnings about mlx5 and PCIe."""
     gpus: Value[tuple[Gpu, ...]] = NOT_STATED
     numa_nodes: Value[int] = NOT_STATED
     log: Value[tuple[LogEntry, ...]] = NOT_STATED

@@ -9,8 +9,8 @@ from sitesweep.collectors.linux_host.survey import Survey
 from sitesweep.collectors.read import Read
 from sitesweep.evidence.visit import Visit
 from sitesweep.parsers.idrac.facts import HardwareMac, IdracFirmware, ServerState
-from sitesweep.parsers.linux.facts import Bfb, Bios, Clock, KernelMessage, OsRelease
-from sitesweep.parsers.network import Chassis, Hostname, Uptime
+from sitesweep.parsers.linux.facts import Bfb, Bios, OsRelease
+from sitesweep.parsers.network import Chassis, Hostname
 from sitesweep.parsers.versions import Version
 from sitesweep.site.device import declared
 from sitesweep.site.server import Card, Server
@@ -42,7 +42,6 @@ def build_host(visit: Visit, catalog: Catalog) -> Host:
     _add_addresses(server, sources)
     add_software(server, sources, catalog)
     add_gpus(server, sources)
-    _add_case_notes(server, sources)
     server.arm_side = _arm_side(server, sources)
     survey = Survey.of(visit.readings)
     builder = CardBuilder(sources, survey, catalog, server.arm_side)
@@ -95,18 +94,6 @@ def _add_addresses(server: Server, sources: Sources) -> None:
     macs += [listed.mac for listed in sources.readings.facts(HardwareMac, system.RACADM)]
     server.macs = frozenset(filter(None, macs))
     server.addresses = {i.name: i.addresses for i in interfaces if i.addresses}
-
-
-def _add_case_notes(server: Server, sources: Sources) -> None:
-    server.uptime_s = sources.value(system.UPTIME, Uptime, "seconds")
-    server.clock = sources.value(system.CLOCK, Clock, "at")
-    server.driver_errors = sources.incomplete(system.DRIVER_ERRORS) or _kernel_messages(sources)
-
-
-def _kernel_messages(sources: Sources) -> Known[tuple[str, ...]]:
-    reading = next(reading for reading in sources.readings.of(system.DMESG) if reading.facts)
-    messages = tuple(message.text for message in reading.of(KernelMessage))
-    return sources.known(messages, reading, reading.facts[0].line)
 
 
 def _arm_side(server: Server, sources: Sources) -> Value[Version] | None:

@@ -51,7 +51,6 @@ def build_idrac(visit: Visit, catalog: Catalog) -> Server:
     server.idrac_card_count = server.cards_unread or _count(server.cards, sources)
     server.driver = server.doca = server.doca_profile = server.driver_on_disk = no_host
     server.nccl = server.dts = server.netq = server.gpus = server.numa_nodes = no_host
-    server.uptime_s = server.clock = server.driver_errors = no_host
     return server
 
 
