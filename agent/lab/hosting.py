@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from sitesweep.inputs.phrases import counted
 from sitesweep.lab.manner import Login
 from sitesweep.lab.server import Lab
 
@@ -26,8 +27,8 @@ async def _serve(lab: Lab, folder: Path, say: Callable[[str], None]) -> None:
     async with lab:
         inventory = lab.write_inventory(folder)
         known_hosts = lab.write_known_hosts(folder / "known_hosts")
-        count = len(lab.endpoints)
-        say(f"{count} device{'s' * (count != 1)} on loopback. Sweep them from another terminal:")
+        devices = counted(len(lab.endpoints), "device")
+        say(f"{devices} on loopback. Sweep them from another terminal:")
         say(f"\n  {sweep_command(lab, inventory, known_hosts)}\n")
         if any(device.manner.login is Login.ONE_TIME_CODE for device in lab.devices.values()):
             say(f"The one-time code is {lab.code}.")

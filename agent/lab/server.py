@@ -7,7 +7,7 @@ import socket
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -21,6 +21,7 @@ from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.lab.device import BASTION, LOOPBACK, LabDevice, device_from
 from sitesweep.lab.login import Doorway, Grounds
 from sitesweep.lab.manner import Fault
+from sitesweep.sweep.descriptors import raise_limit
 from sitesweep.sweep.options import SweepOptions
 from sitesweep.sweep.passwords import LOGIN, SUDO, variable_for
 
@@ -44,7 +45,7 @@ class Lab:
         self._exits = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        _raise_descriptor_limit()
+        raise_limit()
         async with AsyncExitStack() as self._exits:
             self._exits.push_async_callback(self._hang_up)
             try:
@@ -177,13 +178,3 @@ def _check_names(devices: list[LabDevice]) -> None:
 
 def _new_key() -> asyncssh.SSHKey:
     return asyncssh.generate_private_key("ssh-ed25519")
-
-
-def _raise_descriptor_limit() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 10240 if hard == resource.RLIM_INFINITY else hard
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

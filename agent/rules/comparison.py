@@ -9,7 +9,7 @@ from sitesweep.inputs.phrases import listing
 from sitesweep.parsers.versions import Doca, Version
 from sitesweep.rules.assessment import GAPS, Status, VersionRow
 from sitesweep.site.device import Device
-from sitesweep.site.value import Absent, Basis, Known, Unread, Value
+from sitesweep.site.value import Absent, Basis, Known, Unread, Value, value_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,11 @@ class Comparison:
     instance: str | None = None
     doubt: Unread | None = None
     """What we lack to hold it to its pin for certain."""
+
+    @property
+    def found(self) -> str:
+        """As a finding words it, and so as a decision must name it."""
+        return str(value_of(self.value) or "missing")
 
     def row(self, catalog: Catalog) -> VersionRow:
         known = self.value if isinstance(self.value, Known) else None

@@ -19,7 +19,6 @@ from sitesweep.rules.rule import Result, all_rules
 from sitesweep.rules.versions import STACK_DRIFT, comparisons, stack_drift
 from sitesweep.site.build import build_site
 from sitesweep.site.model import Site
-from sitesweep.site.value import value_of
 
 
 @dataclass(frozen=True)
@@ -97,8 +96,7 @@ def _pin_left(result: Result) -> tuple[str, str, str | None, str]:
 def _pin_of(line: Comparison) -> tuple[str, str, str | None, str] | None:
     if line.pin is None or line.status not in GAPS:
         return None
-    found = str(value_of(line.value) or "missing")
-    return line.device.name, line.component, found, str(line.pin.versions[0])
+    return line.device.name, line.component, line.found, str(line.pin.versions[0])
 
 
 def bundle_notices(bundle: Bundle) -> Iterator[str]:

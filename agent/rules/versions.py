@@ -15,7 +15,7 @@ from sitesweep.rules.server_versions import server_versions
 from sitesweep.rules.switch_versions import switch_versions
 from sitesweep.site.model import Site
 from sitesweep.site.roles import open_question
-from sitesweep.site.value import NOT_STATED, Unread, value_of
+from sitesweep.site.value import NOT_STATED, Unread
 
 STACK_DRIFT = "stack-drift"
 _AGAINST = {"older": "older than", "newer": "newer than", "differs": "not"}
@@ -68,7 +68,7 @@ def _drift(line: Comparison, row: str, source: str) -> Iterator[Result]:
     assert line.pin
     details = Details(source=source, owner=line.pin.owner)
     if line.status in GAPS:
-        found = str(value_of(line.value) or "missing")
+        found = line.found
         summary = f"{line.component} is {found}, {_AGAINST[line.status]} the {line.pin} of {row}."
         details |= Details(
             version=found, pins=tuple(map(str, line.pin.versions)), component=line.component

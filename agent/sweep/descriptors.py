@@ -9,17 +9,22 @@ _MACOS_CEILING = 10240
 
 def affordable(concurrency: int, each: int) -> int:
     """Raises the limit if that is allowed, and lowers the concurrency if that is not enough."""
-    if sys.platform != "win32":
-        import resource
+    limit = raise_limit(4 * (concurrency * each + _RESERVED))
+    return concurrency if limit is None else max(1, min(concurrency, (limit - _RESERVED) // each))
 
-        wanted = concurrency * each + _RESERVED
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if soft == resource.RLIM_INFINITY:
-            return concurrency
-        ceiling = _MACOS_CEILING if hard == resource.RLIM_INFINITY else hard
-        with suppress(ValueError, OSError):
-            raised = max(soft, min(4 * wanted, ceiling))
-            resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
-            soft = raised
-        concurrency = max(1, min(concurrency, (soft - _RESERVED) // each))
-    return concurrency
+
+def raise_limit(wanted: int = sys.maxsize) -> int | None:
+    """The limit on open files, raised towards `wanted` as far as is allowed. None for no limit."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return None
+    ceiling = _MACOS_CEILING if hard == resource.RLIM_INFINITY else hard
+    with suppress(ValueError, OSError):
+        raised = max(soft, min(wanted, ceiling))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
+        soft = raised
+    return soft
