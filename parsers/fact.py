@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 T = TypeVar("T")
 
+_NO_FIELDS: set[str] = set()
+
 
 class Nature(Enum):
     """How `diff` treats a field. With none of these, any other value is a change."""
@@ -46,8 +48,8 @@ class Fact(BaseModel):
     """The lines of fields that stand elsewhere."""
 
     def model_post_init(self, _: object) -> None:
-        # Nothing asks which fields were given, and that set is half of a fact's memory.
-        self.model_fields_set.clear()
+        # Nothing asks which fields were given, and a set of its own is a third of a fact's memory.
+        object.__setattr__(self, "__pydantic_fields_set__", _NO_FIELDS)
 
     def line_of(self, field: str) -> int:
         return self.lines.get(field, self.line) if self.lines else self.line

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import compress, filterfalse
 from threading import Lock
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ TemplateRecord = tuple[int, dict[str, str]]
 _ONE_RUN_AT_A_TIME = Lock()
 # TextFSM would start a new line at these. The stored file does not.
 _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+_ANY_INDENT = re.compile(r"^\^\\s\*(?![+?])")
 
 
 def templated(
@@ -53,16 +55,20 @@ def records(template: str, text: str) -> list[TemplateRecord]:
     """
     found: list[TemplateRecord] = []
     with _ONE_RUN_AT_A_TIME:
-        machine, may_match = _compiled(template)
+        machine = _compiled(template)[0]
         machine.Reset()
         header = machine.header
-        for number, line in enumerate(_OTHER_LINE_ENDS.sub(" ", text).split("\n"), 1):
-            if not may_match(line):
-                continue
+        for number, line in matching_lines(template, text):
             rows = machine.ParseText(line + "\n", eof=False)
             while len(found) < len(rows):
                 found.append((number, dict(zip(header, rows[len(found)], strict=True))))
     return found
+
+
+def matching_lines(template: str, text: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines that any rule of `template` matches, in whichever state."""
+    lines = (text if text.isascii() else _OTHER_LINE_ENDS.sub(" ", text)).split("\n")
+    return compress(enumerate(lines, 1), map(_compiled(template)[1], lines))
 
 
 def _grouped(template: str, rows: list[TemplateRecord]) -> list[list[TemplateRecord]]:
@@ -103,5 +109,8 @@ def _compiled(template: str) -> tuple[textfsm.TextFSM, Callable[[str], object]]:
     """Compile a template, and one quick test for the lines that any of its rules could match."""
     source = files("sitesweep.parsers").joinpath(template).read_text(encoding="utf-8")
     machine = textfsm.TextFSM(io.StringIO(source))
-    rules = "|".join(rule.regex for state in machine.states.values() for rule in state)
-    return machine, re.compile(re.sub(r"\(\?P<\w+>", "(?:", rules)).match
+    rules = [rule.regex for state in machine.states.values() for rule in state]
+    # Most rules begin by skipping the indent. Doing that once for all is several times as fast.
+    if indented := [_ANY_INDENT.sub("", rule) for rule in rules if _ANY_INDENT.match(rule)]:
+        rules = [rf"\s*(?:{'|'.join(indented)})", *filterfalse(_ANY_INDENT.match, rules)]
+    return machine, re.compile(re.sub(r"\(\?P<\w+>", "(?:", "|".join(rules))).match

@@ -1,10 +1,13 @@
 """Open a bundle, folder or zip, and read what it says of each device."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -16,13 +19,14 @@ from sitesweep.evidence.history import LATER_FAILURE, sweep_starts
 from sitesweep.evidence.journal import Contact, JournalEntry, Record, read_journal
 from sitesweep.evidence.layout import EVIDENCE, JOURNAL, MANIFEST, SUMS
 from sitesweep.evidence.manifest import Manifest, read_manifest
-from sitesweep.evidence.reading import contenders, reading_of
+from sitesweep.evidence.reading import contenders, parse_all, reading_from, reading_of
 from sitesweep.evidence.store import Damaged, Store, open_store, refuse_large
 from sitesweep.evidence.verify import refuse_broken_signature
 from sitesweep.evidence.visit import LaterFailure, Visit
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.parsers.fact import Trouble
+from sitesweep.parsers.output import Parsed
 
 LARGEST_EVIDENCE = 128 << 20
 LARGEST_MANIFEST = 64 << 20
@@ -151,12 +155,21 @@ class Bundle:
     def records_of(self, device: str) -> list[Record]:
         return [entry for entry in self.entries[device] if isinstance(entry, Record)]
 
-    def visits(self) -> list[Visit]:
-        return [self.visit(endpoint) for endpoint in self.manifest.inventory]
+    def visits(self, endpoints: Sequence[Endpoint] | None = None) -> list[Visit]:
+        """Parse the captures of these devices, or of all."""
+        endpoints = self.manifest.inventory if endpoints is None else endpoints
+        contacts = list(map(self.contact, endpoints))
+        lines = list(map(self._contenders, contacts))
+        best = (records[0] for own in lines for records in own)
+        with closing(parse_all((each.platform, self.capture(each)) for each in best)) as parsed:
+            readings = [[self._best_reading(each, next(parsed)) for each in own] for own in lines]
+        return list(map(self._visit, endpoints, contacts, readings))
 
     def visit(self, endpoint: Endpoint) -> Visit:
-        contact = self.contact(endpoint)
-        readings = Readings(filter(None, map(self._best_reading, self._contenders(contact))))
+        return self.visits([endpoint])[0]
+
+    def _visit(self, endpoint: Endpoint, contact: Contact, read: list[Reading | None]) -> Visit:
+        readings = Readings(filter(None, read))
         return Visit(
             endpoint=endpoint,
             platform=contact.platform,
@@ -195,11 +208,13 @@ class Bundle:
         records = self.records_of(contact.device)
         return contenders(record for record in records if record.platform == contact.platform)
 
-    def _best_reading(self, records: list[Record]) -> Reading | None:
-        """The best reading of one line. A paste has no exit status, so its facts decide."""
-        best = None
-        for number, record in enumerate(records, 1):
-            reading = self._reading(record)
+    def _best_reading(self, records: list[Record], parsed: Parsed | None) -> Reading | None:
+        """The best reading of one line. A paste has no exit status, so its facts decide.
+
+        `parsed` is of the first record. The others are parsed only if they are needed.
+        """
+        best, first = None, reading_from(records[0], parsed, self._age(records[0]))
+        for number, reading in enumerate(chain([first], map(self._reading, records[1:])), 1):
             if reading is None:
                 return None
             if reading.facts:

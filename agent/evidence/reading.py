@@ -1,6 +1,6 @@
 """From a stored capture to its facts, and which of several captures of a line counts."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from datetime import UTC, datetime
 
 from sitesweep.collectors.capture import Capture, Origin, Outcome
@@ -8,6 +8,7 @@ from sitesweep.collectors.filters import as_partial
 from sitesweep.collectors.platforms import NAMES, Identified, identify
 from sitesweep.collectors.readings import Reading, parse_capture
 from sitesweep.evidence.journal import Record
+from sitesweep.evidence.worker import shared_map
 from sitesweep.parsers.output import Parsed
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -32,6 +33,15 @@ def parsed_from(platform: str, capture: Capture) -> Parsed | None:
     if capture.reason and capture.outcome is Outcome.RAN and capture.origin is Origin.SUPPLIED:
         return as_partial(parsed, capture.reason)
     return parsed
+
+
+def parse_all(captures: Iterable[tuple[str, Capture]]) -> Generator[Parsed | None, None, None]:
+    """Parse each capture, given with its platform; on two cores if there are many."""
+    return shared_map(_parsed_pair, captures, lambda pair: len(pair[1].stdout))
+
+
+def _parsed_pair(pair: tuple[str, Capture]) -> Parsed | None:
+    return parsed_from(*pair)
 
 
 def reading_of(record: Record, capture: Capture, sweeps_ago: int = 0) -> Reading | None:

@@ -21,6 +21,8 @@ from sitesweep.rules.assessment import Assessment
 
 KEY_ENDING = ".key.json"
 
+Results = Counter[tuple[str, str | None, str]]
+
 
 @dataclass(frozen=True, slots=True)
 class Derived:
@@ -70,15 +72,18 @@ def redact_bundle(
         policy, warnings = policy_for([bundle], stack, overlays, None)
         with all_or_nothing(output, "redacted") as folder:
             key_file = _key_file(folder, earlier_key)
-            models = _model_words(policy.catalog)
-            redactor = Redactor(bundle, key, words=words, serials=serials, product_words=models)
+            models, visits = _model_words(policy.catalog), bundle.visits()
+            original = _results(policy.assess_visits(visits))
+            redactor = Redactor(
+                bundle, visits, key, words=words, serials=serials, product_words=models
+            )
+            del visits  # The copy's facts take as much memory again.
             redactor.write(folder)
             assessment = assess_written(folder, policy)
             archive = publish(folder, assessment)
             redactor.refuse_leaks(folder)
             write_key(key, key_file)
         warnings += marks(bundle.next_manifest())
-        original = policy.assess_visits(bundle.visits())
     if redactor.left_out:
         warnings.append(
             f"the captures of {listing(redactor.left_out, 8)} are left out: this release of "
@@ -92,7 +97,7 @@ def redact_bundle(
             f"these names are everyday words, replaced only where they stand as names: "
             f"{listing(everyday, 8)}"
         )
-    warnings += _judged_otherwise(original, assessment)
+    warnings += _judged_otherwise(original, _results(assessment))
     return Derived(folder, archive, assessment, warnings, key_file)
 
 
@@ -108,9 +113,8 @@ def _model_words(catalog: Catalog) -> Iterator[str]:
     yield from (node for card in catalog.back_end_cards.values() for node in card.nodes)
 
 
-def _judged_otherwise(before: Assessment, after: Assessment) -> list[str]:
+def _judged_otherwise(was: Results, now: Results) -> list[str]:
     """Warn if the copy's results differ: replacing a word that devices print can break a parser."""
-    was, now = _results(before), _results(after)
     lost = [subject for subject, *_ in (was - now) + (now - was)]
     if not lost:
         return []
@@ -120,7 +124,7 @@ def _judged_otherwise(before: Assessment, after: Assessment) -> list[str]:
     ]
 
 
-def _results(assessment: Assessment) -> Counter[tuple[str, str | None, str]]:
+def _results(assessment: Assessment) -> Results:
     results = Counter((row.component, row.found, str(row.status)) for row in assessment.versions)
     results.update({(f.rule, None, str(f.outcome)) for f in assessment.findings})
     return results

@@ -13,7 +13,7 @@ from sitesweep.collectors.readings import Readings, why_withheld
 from sitesweep.collectors.transports.faults import PASSWORD_EXPIRED, Fault
 from sitesweep.evidence.reading import parsed_from, reading_from
 from sitesweep.evidence.visit import Visit
-from sitesweep.evidence.writer import BundleWriter, without_printed_secrets
+from sitesweep.evidence.writer import BundleWriter
 from sitesweep.sweep.sender import Sender
 from sitesweep.sweep.state import SweepState
 
@@ -177,16 +177,13 @@ class DeviceRun:
 
     async def _store_large(self, platform: Platform, capture: Capture) -> None:
         """Store a capture as `_store` does, with its slow parts in a worker."""
-        run, name = self._shared.workers.run, platform.name
-        capture, printed = await run(without_printed_secrets, name, capture)
+        name = platform.name
+        capture, printed, parsed = await self._shared.workers.scrub_and_parse(name, capture)
+        # Masked and stored with no wait between, since a password may be typed at any time.
         capture, own = self._writer.without_passwords(name, capture)
-        parsed = await run(parsed_from, name, capture)
-        # Stored last, so that the readings keep the journal's order. A password may be new by now.
-        capture, newer = self._writer.without_passwords(name, capture)
         with self._storing(capture):
-            secrets = printed + own + newer
-            record = self._writer.store(self._visit.endpoint.name, name, capture, secrets)
-        if reading := reading_from(record, parsed_from(name, capture) if newer else parsed):
+            record = self._writer.store(self._visit.endpoint.name, name, capture, printed + own)
+        if reading := reading_from(record, parsed_from(name, capture) if own else parsed):
             self._visit.readings.add(reading)
 
     @contextmanager

@@ -133,8 +133,8 @@ class _Sweep:
         visits = {e.name: self._own_visit(e) for e in inventory}
         if self._earlier or (doubtful and not self._shared.unwritable):
             with open_bundle(self._writer.folder) as bundle:
-                again = (e for e in inventory if self._earlier or e.name in doubtful)
-                visits |= {endpoint.name: bundle.visit(endpoint) for endpoint in again}
+                again = [e for e in inventory if self._earlier or e.name in doubtful]
+                visits |= {visit.endpoint.name: visit for visit in bundle.visits(again)}
         return list(visits.values())
 
     def _own_visit(self, endpoint: Endpoint) -> Visit:

@@ -4,9 +4,17 @@ import re
 from typing import Literal
 
 from sitesweep.parsers.fact import Counted, Fact, Key, Volatile, VolatileFact
+from sitesweep.parsers.text import numbered
 
 NO_DRIVER = "NVIDIA-SMI has failed"
-DRIVER_FAILURE = re.compile(f"{NO_DRIVER}|Failed to initialize NVML|Unable to determine the dev")
+_DRIVER_FAILURES = (NO_DRIVER, "Failed to initialize NVML", "Unable to determine the dev")
+DRIVER_FAILURE = re.compile("|".join(_DRIVER_FAILURES))
+
+
+def driver_failures(text: str) -> list[tuple[int, str]]:
+    """The numbered lines on which nvidia-smi says that the driver, or a GPU, does not answer."""
+    lines = numbered(text) if any(words in text for words in _DRIVER_FAILURES) else ()
+    return [(number, line) for number, line in lines if DRIVER_FAILURE.search(line)]
 
 
 class GpuOnBus(Fact):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from sitesweep.parsers.fact import Problem, Trouble
-from sitesweep.parsers.facts.gpu import DRIVER_FAILURE, GpuStatus
+from sitesweep.parsers.facts.gpu import GpuStatus, driver_failures
 from sitesweep.parsers.facts.host import ANY_ADDRESS, pci_address
 from sitesweep.parsers.linux.narrowing import keep_lines
 from sitesweep.parsers.text import numbered
@@ -92,6 +92,7 @@ _FIELDS: dict[str, tuple[Callable[[str], object], *tuple[str, ...]]] = {
 }
 _FIELD_AT = {place: field for field, (_, *places) in _FIELDS.items() for place in places}
 _SECTIONS = {place.partition("/")[0] for place in _FIELD_AT}
+_KEYS = _SECTIONS | {place.partition("/")[2] for place in _FIELD_AT}
 
 
 class _Node(NamedTuple):
@@ -115,9 +116,8 @@ def status(text: str) -> Iterator[GpuStatus | Problem]:
             gpus = gpus or [{"line": node.line, "lines": {}}]
             gpus[-1][field], gpus[-1]["lines"][field] = value, node.line
     yield from map(GpuStatus.model_validate, gpus)
-    for number, line in numbered(text) if DRIVER_FAILURE.search(text) else ():
-        if DRIVER_FAILURE.search(line):
-            yield Problem(line.strip()[:200], Trouble.DEVICE_ERROR, number)
+    for number, line in driver_failures(text):
+        yield Problem(line.strip()[:200], Trouble.DEVICE_ERROR, number)
 
 
 def _judged_lines(text: str) -> set[int]:
@@ -128,20 +128,24 @@ keep_judged = keep_lines(_judged_lines)
 
 
 def _nodes(text: str) -> Iterator[_Node]:
-    return _elements(text) if re.search(r"^[ \t]*<\w+[ >]|<gpu id=", text, re.M) else _labels(text)
+    is_xml = "<" in text and re.search(r"^[ \t]*<\w+[ >]|<gpu id=", text, re.M)
+    return _elements(text) if is_xml else _labels(text)
 
 
 def _labels(text: str) -> Iterator[_Node]:
     sections: list[tuple[int, str]] = []
     for number, line in numbered(text):
-        if not (said := line.strip()):
+        if not (said := line.lstrip()):
             continue
-        indent = len(line) - len(line.lstrip())
+        indent = len(line) - len(said)
         while sections and sections[-1][0] >= indent:
             sections.pop()
-        gpu = _GPU_HEADING.fullmatch(said)
-        key, value = (_GPU, gpu[1]) if gpu else map(str.strip, said.partition(":")[::2])
-        yield _Node(number, sections[-1][1] if sections else "", key, value)
+        key, _, value = said.partition(":")
+        key = key.rstrip()
+        if key.startswith("GPU ") and (gpu := _GPU_HEADING.fullmatch(said.rstrip())):
+            key, value = _GPU, gpu[1]
+        if key in _KEYS:
+            yield _Node(number, sections[-1][1] if sections else "", key, value.strip())
         sections.append((indent, key))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from sitesweep.parsers.facts.gpu import DRIVER_FAILURE
+from sitesweep.parsers.facts.gpu import driver_failures
 from sitesweep.parsers.text import clean
 
 _MARK = b"[sitesweep kept only the lines that it judges"
@@ -17,13 +17,10 @@ def keep_lines(choose: Callable[[str], set[int]]) -> Callable[[bytes], tuple[byt
         text = clean(output)
         if output.startswith(_MARK) or not (chosen := choose(text)):
             return output, 0
-        lines = list(enumerate(zip(output.split(b"\n"), text.split("\n"), strict=True), 1))
         # What follows the last newline shows whether the output was cut short.
-        *kept, rest = [
-            raw
-            for number, (raw, seen) in lines
-            if number in chosen or number == len(lines) or DRIVER_FAILURE.search(seen)
-        ]
-        return b"\n".join([b"%s: %d of %d]" % (_MARK, len(kept), len(lines) - 1), *kept, rest]), 0
+        *lines, rest = output.split(b"\n")
+        chosen |= {number for number, _ in driver_failures(text)}
+        kept = [lines[number - 1] for number in sorted(chosen) if number <= len(lines)]
+        return b"\n".join([b"%s: %d of %d]" % (_MARK, len(kept), len(lines)), *kept, rest]), 0
 
     return keep

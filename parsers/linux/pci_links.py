@@ -9,7 +9,7 @@ from sitesweep.parsers.facts.gpu import PciBridge, PciLink
 from sitesweep.parsers.facts.host import ANY_ADDRESS, PciFunction, pci_address
 from sitesweep.parsers.linux import pci
 from sitesweep.parsers.linux.narrowing import keep_lines
-from sitesweep.parsers.templates import records
+from sitesweep.parsers.templates import matching_lines, records
 from sitesweep.parsers.text import numbered
 
 _VERBOSE = "linux/lspci_verbose.textfsm"
@@ -109,4 +109,4 @@ def _functions(text: str) -> list[tuple[str, int, dict[str, str], dict[str, int]
 
 
 keep_nvidia_links = keep_lines(_on_the_way_to_nvidia)
-keep_bridge_lines = keep_lines(lambda text: {line for line, _ in records(_VERBOSE, text)})
+keep_bridge_lines = keep_lines(lambda text: {line for line, _ in matching_lines(_VERBOSE, text)})

@@ -1,5 +1,6 @@
 """Read a host port's counters from `ethtool -S` and sysfs."""
 
+import re
 from collections.abc import Iterator
 
 from sitesweep.parsers.facts.links import PortCounters
@@ -14,6 +15,8 @@ STATISTICS = {
     "pcie_rx_errors": "rx_pci_signal_integrity",
     "pcie_tx_errors": "tx_pci_signal_integrity",
 }
+_JUDGED = "|".join(STATISTICS.values()).encode()
+_JUDGED_LINE = re.compile(rb"\n(?=([ \t\r]*+(?:%s):.*\n?))" % _JUDGED)
 
 carrier_changes = templated("linux/carrier_changes.textfsm", PortCounters)
 
@@ -27,8 +30,5 @@ def statistics(text: str) -> Iterator[PortCounters]:
 
 def keep_statistics(output: bytes) -> tuple[bytes, int]:
     """Keep the counters that are judged, of the thousands that a port has."""
-    lines = output.splitlines(keepends=True)
-    names = tuple(f"{name}:".encode() for name in STATISTICS.values())
-    return b"".join(line for line in lines if line.lstrip().startswith(names)) or b"".join(
-        lines[:5]
-    ), 0
+    judged = b"".join(_JUDGED_LINE.findall(b"\n" + output))
+    return judged or b"".join(output.splitlines(keepends=True)[:5]), 0

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesweep.evidence.redaction.key import RedactionKey
-from sitesweep.evidence.redaction.pseudonyms import Pseudonyms
+from sitesweep.evidence.redaction.pseudonyms import Pseudonyms, addresses_in
 
 
 def redacted(text, key=None):
     pseudonyms = Pseudonyms(key or RedactionKey(redaction_key=1))
-    pseudonyms.learn(text)
+    pseudonyms.learn(text, addresses_in(text))
     pseudonyms.settle()
     result = pseudonyms.rewritten(text)
     assert not list(pseudonyms.remaining(result))

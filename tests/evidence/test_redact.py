@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from sitesweep.evidence.bundle import open_bundle
 from sitesweep.evidence.redaction import harvest, spellings
+from sitesweep.evidence.redaction.last_check import LastCheck, Leaks
 from sitesweep.evidence.redaction.pseudonyms import Pseudonyms
 from sitesweep.evidence.writer import BundleWriter
 from tests.support import needs
@@ -298,7 +299,7 @@ def test_the_last_check_finds_what_a_weakened_search_misses(
     )
     assert not list(tmp_path.glob("out*"))
     # The search itself sees nothing wrong.
-    monkeypatch.setattr("sitesweep.evidence.redaction.last_check.LastCheck.leaks", lambda _: [])
+    monkeypatch.setattr(LastCheck, "leaks", lambda *_, **__: Leaks([], set()))
     assert run("redact", folder, "-o", tmp_path / "out", "--word", "Müller").exit_code == 0
 
 

@@ -13,6 +13,8 @@ QUAD = re.compile(rf"(?<![0-9])(?<![0-9]\.){_OCTET}(?:\.{_OCTET}){{3}}(?![0-9])"
 _RESPELT = re.compile(
     r"(?<![0-9])(?=(([0-9]{1,3})([-_.])([0-9]{1,3})\3([0-9]{1,3})\3([0-9]{1,3}))(?![0-9]))"
 )
+# Part of every spelling. Most text lacks it, and looking for it is far quicker.
+_HINT = re.compile(r"[-_.][0-9]{1,3}[-_.][0-9]{1,3}[-_.][0-9]")
 _MORE_PARTS = re.compile(r"(?:\.[0-9]+)+")
 _PORT = re.compile(r"\.[1-9][0-9]{0,4}")
 _REVERSE_ZONE = ".in-addr.arpa"
@@ -51,8 +53,8 @@ class Ipv4:
             self._first_octets[before >> 24] = after >> 24
             self._prefixes.recall(before, after, _MAPPED_BITS)
 
-    def learn(self, text: str, versions: Collection[str]) -> None:
-        self._found.update(address for _, address in _addresses(text, versions))
+    def add(self, address: str) -> None:
+        self._found.add(address)
 
     def settle(self) -> None:
         addresses = sorted(int(IPv4Address(each)) for each in self._found - self.table.keys())
@@ -73,13 +75,17 @@ class Ipv4:
                 yield Span(
                     *match.span(), pseudonym if address == match[0] else _reversed(pseudonym)
                 )
-        for match in _RESPELT.finditer(text):
+        for match in _RESPELT.finditer(text) if _HINT.search(text) else ():
             octets, separator = match.group(2, 4, 5, 6), match[3]
             padded = all(len(octet) == 3 for octet in octets) and "0" in match[1][::4]
             pseudonym = self.table.get(".".join(str(int(octet)) for octet in octets))
             if pseudonym and (padded or separator != "."):
                 parts = (part.zfill(3 * padded) for part in pseudonym.split("."))
                 yield Span(*match.span(1), separator.join(parts))
+
+
+def ipv4_in(text: str, versions: Collection[str]) -> Iterator[str]:
+    return (address for _, address in _addresses(text, versions))
 
 
 def _addresses(
@@ -90,6 +96,8 @@ def _addresses(
     A number called a version once is one throughout the text, unless it is called an address.
     One that only looks like part of a version is an address if it is `known` as one.
     """
+    if not _HINT.search(text):
+        return
     quads = [(match, line_before(text, match.start())) for match in QUAD.finditer(text)]
     called_versions = {match[0] for match, before in quads if _VERSION_BEFORE.search(before)}
     for match, before in quads:

@@ -31,11 +31,10 @@ class Ipv6:
             self._heads[before >> 96] = after >> 96
             self._prefixes.recall(before, after, _mapped_bits(before))
 
-    def learn(self, text: str) -> None:
-        for _, address in _addresses(text):
-            self._found.add(int(address))
-            if mac := _mac_in(int(address)):
-                self._macs.add(mac)
+    def add(self, address: int) -> None:
+        self._found.add(address)
+        if mac := _mac_in(address):
+            self._macs.add(mac)
 
     def settle(self) -> None:
         """Give each address its pseudonym. Call it after the MACs have theirs."""
@@ -55,6 +54,10 @@ class Ipv6:
         for start, address in _addresses(text):
             if pseudonym := self.table.get(str(address)):
                 yield Span(*start, pseudonym)
+
+
+def ipv6_in(text: str) -> Iterator[int]:
+    return (int(address) for _, address in _addresses(text))
 
 
 def _addresses(text: str) -> Iterator[tuple[tuple[int, int], IPv6Address]]:

@@ -12,8 +12,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitesweep.evidence.redaction.key import RedactionKey
@@ -33,17 +33,19 @@ _VERSION_WORD = re.compile(
 _DESCRIPTION = re.compile(r'"(?:description|alias|ifalias)"\s*:\s*(?=")|PortDescr:(.*)')
 
 
-class LastCheck:
-    """Searches a redacted copy. Give it every text with `read`, then ask for the `leaks`."""
+class Leaks(NamedTuple):
+    originals: list[str]
+    versions: set[str]
+    """Numbers that the text calls versions. One that is a version anywhere is no leak."""
 
-    def __init__(self, key: RedactionKey, versions: Iterable[str], harmless: Iterable[str]) -> None:
-        """Prepare a search. Parsers found the `versions`; `harmless` text may describe a port."""
+
+class LastCheck:
+    def __init__(self, key: RedactionKey, harmless: Iterable[str]) -> None:
+        """Prepare a search. `harmless` text may describe a port."""
         self._key = key
-        self._versions = set(versions)
         self._harmless = {word for text in harmless for word in _WORD.findall(_folded(text))}
         self._macs = {mac.replace(":", ""): mac for mac in key.macs}
         self._pseudonyms = {*key.ipv4.values(), *key.ipv6.values()}
-        self._found: dict[tuple[str, str], None] = {}
         self._words = {
             word: re.compile(r"[ \t_.+-]{0,3}".join(map(re.escape, _folded(word).split())))
             for word in key.words
@@ -57,27 +59,24 @@ class LastCheck:
                 self._by_rarest_word[min(words, key=uses.__getitem__)].append((name, folded))
         self._long = {f: n for n, f in names.items() if _is_long_word(f)}
         self._lengths = set(map(len, self._long))
-        self._inside = lru_cache(maxsize=1 << 16)(self._long_names_in)
 
-    def read(self, text: str, place: str, *, but: Collection[str] = ()) -> None:
+    def leaks(self, text: str, *, but: Collection[str], is_output: bool) -> Leaks:
         """Search one text for originals. The names in `but` are allowed in it."""
+        leaks = Leaks(list(self._descriptions(text)) if is_output else [], set())
         for form in map(_folded, _decodings(text)):
             names = (name for name in self._names(form) if name not in but)
-            for original in (*names, *self._ipv4(form), *self._ipv6(form), *self._known_macs(form)):
-                self._found[original, place] = None
+            quads = self._ipv4(form, leaks.versions)
+            leaks.originals.extend((*names, *quads, *self._ipv6(form), *self._known_macs(form)))
+        return leaks
 
-    def read_descriptions(self, output: str, place: str) -> None:
-        """Search ports' descriptions for any possible name, even one that was not collected."""
+    def _descriptions(self, output: str) -> Iterator[str]:
+        """The ports' descriptions that may hold a name, even one that was not collected."""
         for match in _DESCRIPTION.finditer(output):
             text = match[1] or ""
             with suppress(ValueError):
                 text = text or json.JSONDecoder().raw_decode(output[match.end() :][:4096])[0]
             if any(map(self._may_be_a_name, _WORD.findall(_folded(text)))):
-                self._found[text.strip(), place] = None
-
-    def leaks(self) -> list[tuple[str, str]]:
-        """Each original found, and its place. A number that is a version anywhere is left out."""
-        return [leak for leak in self._found if leak[0] not in self._versions]
+                yield text.strip()
 
     def _may_be_a_name(self, word: str) -> bool:
         is_a_port = word.endswith(("ethernet", "gige")) or re.fullmatch("[a-f]+", word)
@@ -86,17 +85,16 @@ class LastCheck:
 
     def _names(self, text: str) -> Iterator[str]:
         yield from (word for word, pattern in self._words.items() if pattern.search(text))
-        for word in sorted(set(_WORD.findall(text))):
-            yield from self._inside(word)
-            for name, folded in self._by_rarest_word.get(word, ()):
+        words = set(_WORD.findall(text))
+        for word in sorted(word for word in words if len(word) >= _SHORTEST_INSIDE_A_WORD):
+            parts = (word[at : at + n] for n in self._lengths for at in range(len(word) - n + 1))
+            yield from (self._long[part] for part in parts if part in self._long)
+        for word in sorted(self._by_rarest_word.keys() & words):
+            for name, folded in self._by_rarest_word[word]:
                 if _stands_alone(folded, text):
                     yield name
 
-    def _long_names_in(self, word: str) -> list[str]:
-        parts = (word[at : at + n] for n in self._lengths for at in range(len(word) - n + 1))
-        return [self._long[part] for part in parts if part in self._long]
-
-    def _ipv4(self, text: str) -> Iterator[str]:
+    def _ipv4(self, text: str, versions: set[str]) -> Iterator[str]:
         """The original addresses in a text, and any private address that is not a pseudonym."""
         for run in re.finditer(r"(?<![0-9])[0-9]+([._-])[0-9]+(?:\1[0-9]+){2,}", text):
             numbers = run[0].split(run[1])
@@ -108,7 +106,7 @@ class LastCheck:
             if address in self._key.ipv4 or (unknown and address not in self._pseudonyms):
                 before = text[max(run.start() - 80, 0) : run.start()].rpartition("\n")[2]
                 if _VERSION_WORD.search(before):
-                    self._versions.add(address)
+                    versions.add(address)
                 yield address
 
     def _ipv6(self, text: str) -> Iterator[str]:
@@ -132,10 +130,12 @@ def _decodings(text: str) -> Iterator[str]:
     """The text, then the same with one more layer of escapes undone each time."""
     yield text
     for _ in range(_DEEPEST_ESCAPING):
-        decoded = re.sub(r"\\u\{([0-9a-fA-F]{1,6})\}", r"&#x\1;", text)
-        decoded = re.sub(r"(?:\\(?:u[0-9a-fA-F]{4}|[\\/\"nrt]))+", _from_json, decoded)
-        decoded = re.sub(r"(?:\\x[0-9a-fA-F]{2}|\\[0-3][0-7]{2})+", _from_c, decoded)
-        decoded = re.sub(r"(?:=[89A-F][0-9A-F]){2,}", lambda m: m[0].replace("=", "%"), decoded)
+        decoded = text
+        if "\\" in text:
+            decoded = re.sub(r"\\u\{([0-9a-fA-F]{1,6})\}", r"&#x\1;", decoded)
+            decoded = re.sub(r"(?:\\(?:u[0-9a-fA-F]{4}|[\\/\"nrt]))+", _from_json, decoded)
+            decoded = re.sub(r"(?:\\x[0-9a-fA-F]{2}|\\[0-3][0-7]{2})+", _from_c, decoded)
+        decoded = re.sub(r"=[89A-F][0-9A-F](?:=[89A-F][0-9A-F])+", _from_mail, decoded)
         decoded = html.unescape(unquote(decoded))
         if decoded == text:
             return
@@ -148,6 +148,10 @@ def _from_json(escapes: re.Match[str]) -> str:
 
 def _from_c(escapes: re.Match[str]) -> str:
     return escapes[0].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+
+
+def _from_mail(escapes: re.Match[str]) -> str:
+    return escapes[0].replace("=", "%")
 
 
 def _folded(text: str) -> str:

@@ -41,16 +41,6 @@ class Macs:
         self._found: set[str] = set()
         self._pseudonyms = {_digits(mac): _digits(pseudonym) for mac, pseudonym in table.items()}
 
-    def learn(self, text: str) -> None:
-        for match in _PLAINLY_ONE.finditer(text):
-            self.add(_mac_in(_digits(match[0])))
-        for match in _UNPADDED.finditer(text):
-            self.add(_padded(match[0]))
-        for match in _ONE_IF_LABELLED.finditer(text):
-            before, digits = line_before(text, match.start()), _digits(match[1])
-            if _LABEL.search(before):
-                self.add(_mac_in(_flipped(digits) if _BACKWARDS.search(before) else digits))
-
     def add(self, mac: str) -> None:
         if not mac.startswith(_EVERYWHERE_THE_SAME):
             self._found.add(mac)
@@ -92,6 +82,18 @@ class Macs:
                 yield start, pseudonym[:6] + guid[6:10] + pseudonym[6:]
         if len(digits) == 16 and (pseudonym := known(_mac_in(guid := _flipped(digits)))):
             yield 0, _flipped(pseudonym[:6] + guid[6:10] + pseudonym[6:])
+
+
+def macs_in(text: str) -> Iterator[str]:
+    """The digits of each MAC that a text shows, by its form or by its label."""
+    for match in _PLAINLY_ONE.finditer(text):
+        yield _mac_in(_digits(match[0]))
+    for match in _UNPADDED.finditer(text):
+        yield _padded(match[0])
+    for match in _ONE_IF_LABELLED.finditer(text):
+        before, digits = line_before(text, match.start()), _digits(match[1])
+        if _LABEL.search(before):
+            yield _mac_in(_flipped(digits) if _BACKWARDS.search(before) else digits)
 
 
 def _mac_in(digits: str) -> str:

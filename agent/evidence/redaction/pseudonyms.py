@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from sitesweep.evidence.redaction.harvest import Harvest
-from sitesweep.evidence.redaction.ipv4 import Ipv4
-from sitesweep.evidence.redaction.ipv6 import Ipv6
+from sitesweep.evidence.redaction.ipv4 import Ipv4, ipv4_in
+from sitesweep.evidence.redaction.ipv6 import Ipv6, ipv6_in
 from sitesweep.evidence.redaction.key import RedactionKey
-from sitesweep.evidence.redaction.macs import Macs
+from sitesweep.evidence.redaction.macs import Macs, macs_in
 from sitesweep.evidence.redaction.names import Names
 from sitesweep.evidence.redaction.spans import Span, substituted
 from sitesweep.evidence.redaction.spellings import letters_unescaped, unescaped
@@ -16,6 +17,21 @@ _HOST_KEY = re.compile(
     r"(?<=SHA256:)[A-Za-z0-9+/]{43}|(?<=MD5:)(?:[0-9a-f]{2}:){15}[0-9a-f]{2}"
     r"|AAAA[BCE][A-Za-z0-9+/]{60,}"
 )
+
+
+class Addresses(NamedTuple):
+    macs: set[str]
+    ipv4: set[str]
+    ipv6: set[int]
+
+
+def addresses_in(text: str, versions: Collection[str] = ()) -> Addresses:
+    forms = {text, unescaped(text).text}
+    return Addresses(
+        {mac for form in forms for mac in macs_in(form)},
+        {address for form in forms for address in ipv4_in(form, versions)},
+        {address for form in forms for address in ipv6_in(form)},
+    )
 
 
 class Pseudonyms:
@@ -28,12 +44,15 @@ class Pseudonyms:
         self._ipv4 = Ipv4(key.ipv4)
         self._ipv6 = Ipv6(key.ipv6, self._macs)
 
-    def learn(self, text: str, versions: Collection[str] = ()) -> None:
+    def learn(self, text: str, addresses: Addresses) -> None:
+        """Note a text's names, and the addresses that `addresses_in` found in it."""
         self.harvest.text(letters_unescaped(text))
-        for form in {text, unescaped(text).text}:
-            self._macs.learn(form)
-            self._ipv4.learn(form, versions)
-            self._ipv6.learn(form)
+        for mac in addresses.macs:
+            self._macs.add(mac)
+        for quad in addresses.ipv4:
+            self._ipv4.add(quad)
+        for number in addresses.ipv6:
+            self._ipv6.add(number)
 
     def settle(self) -> None:
         self.harvest.finish()

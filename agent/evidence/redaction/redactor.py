@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
+from itertools import tee
 from pathlib import Path
+from typing import NamedTuple
 
+from sitesweep.collectors.capture import Capture
 from sitesweep.collectors.platforms import all_platforms, is_unknown
 from sitesweep.evidence.bundle import Bundle, open_bundle
 from sitesweep.evidence.journal import Contact, JournalEntry, Record
 from sitesweep.evidence.layout import EVIDENCE, SUMS
 from sitesweep.evidence.reading import reading_of
 from sitesweep.evidence.redaction.key import RedactionKey
-from sitesweep.evidence.redaction.last_check import LastCheck
+from sitesweep.evidence.redaction.last_check import LastCheck, Leaks
 from sitesweep.evidence.redaction.names import NameKind
-from sitesweep.evidence.redaction.pseudonyms import Pseudonyms
+from sitesweep.evidence.redaction.pseudonyms import Addresses, Pseudonyms, addresses_in
+from sitesweep.evidence.visit import Visit
+from sitesweep.evidence.worker import shared_map
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
@@ -30,10 +37,23 @@ _MOST_SHOWN = 10
 _LEFT_OUT = "its captures were left out of this redacted copy"
 
 
+class _Text(NamedTuple):
+    text: str
+    versions: Collection[str] = ()
+    """The four-part versions in it, which look like addresses."""
+    place: str = ""
+    allowed: Collection[str] = ()
+    """The names that may stand in it."""
+
+    def size(self) -> int:
+        return len(self.text)
+
+
 class Redactor:
     def __init__(
         self,
         bundle: Bundle,
+        visits: Iterable[Visit],
         key: RedactionKey,
         *,
         words: Iterable[str] = (),
@@ -51,7 +71,7 @@ class Redactor:
         """The devices of a platform that we lack. Only its parsers could find their names."""
         for word in words:
             self._pseudonyms.names.add(word.strip(), NameKind.WORD)
-        self._learn()
+        self._learn(visits)
         self.devices = self._device_names()
         """The pseudonym of each device."""
 
@@ -61,11 +81,14 @@ class Redactor:
         manifest.inventory = tuple(map(self._endpoint, manifest.inventory))
         manifest.redacted = True
         copied: dict[str, Collection[str]] = {}
-        with BundleWriter(folder, manifest) as writer:
+        redact = partial(_redacted, self._pseudonyms)
+        rewriting = shared_map(redact, self._captures(), lambda pair: len(pair[0].stdout))
+        with BundleWriter(folder, manifest) as writer, closing(rewriting) as captures:
             for entry in self._entries():
                 if isinstance(entry, Record):
-                    files = self._copy(entry, writer).files
-                    copied |= dict.fromkeys(files, self._versions_in(entry))
+                    device = self.devices[entry.device]
+                    stored = writer.store(device, entry.platform, next(captures), entry.secrets)
+                    copied |= dict.fromkeys(stored.files, self._versions_in(entry))
                 else:
                     writer.append(self._contact(entry))
         self._versions = copied
@@ -95,26 +118,39 @@ class Redactor:
             else:
                 yield from (each for each in entries if not is_unknown(each.platform))
 
-    def _learn(self) -> None:
-        pseudonyms = self._pseudonyms
+    def _learn(self, visits: Iterable[Visit]) -> None:
+        self._learn_from_facts(visits)
+        own, to_search = tee(self._original_texts())
+        found = shared_map(_addresses, to_search, _Text.size)
+        for text, addresses in zip(own, found, strict=True):
+            self._pseudonyms.learn(text.text, addresses)
+        self._pseudonyms.settle()
+
+    def _learn_from_facts(self, visits: Iterable[Visit]) -> None:
+        harvest = self._pseudonyms.harvest
+        parsed = {each.file: each for visit in visits for each in visit.readings if each.file}
         for endpoint in self._bundle.manifest.inventory:
-            pseudonyms.harvest.endpoint(endpoint)
-        for text in set(_texts(self._bundle)):
-            pseudonyms.learn(text)
+            harvest.endpoint(endpoint)
         for entry in self._entries():
             if isinstance(entry, Contact):
-                pseudonyms.harvest.account(entry.user)
-                pseudonyms.harvest.failure(f"{entry.failure or ''}\n{entry.note or ''}")
+                harvest.account(entry.user)
+                harvest.failure(f"{entry.failure or ''}\n{entry.note or ''}")
                 continue
-            pseudonyms.harvest.failure(entry.reason or "")
-            capture = self._bundle.capture(entry)
-            reading = reading_of(entry, capture)
+            harvest.failure(entry.reason or "")
+            reading = parsed.get(entry.file or "") or reading_of(entry, self._bundle.capture(entry))
             if reading and "node" in reading.values:  # Filtered output may not repeat its name.
-                pseudonyms.harvest.host(reading.values["node"])
-            versions = pseudonyms.harvest.facts(reading.facts) if reading else ()
+                harvest.host(reading.values["node"])
+            versions = harvest.facts(reading.facts) if reading else ()
             self._versions |= dict.fromkeys(entry.files, versions or ())
-            pseudonyms.learn(f"{_as_text(capture.stdout)}\n{clean(capture.stderr)}", versions)
-        pseudonyms.settle()
+
+    def _original_texts(self) -> Iterator[_Text]:
+        yield from map(_Text, sorted(set(_texts(self._bundle))))
+        for capture, versions in self._captures():
+            yield _Text(f"{_as_text(capture.stdout)}\n{clean(capture.stderr)}", versions)
+
+    def _captures(self) -> Iterator[tuple[Capture, Collection[str]]]:
+        records = (entry for entry in self._entries() if isinstance(entry, Record))
+        return ((self._bundle.capture(each), self._versions_in(each)) for each in records)
 
     def _device_names(self) -> dict[str, str]:
         """A different pseudonym for each device, even where two names differ only in case."""
@@ -143,20 +179,6 @@ class Redactor:
             host_key=None,
         )
 
-    def _copy(self, record: Record, writer: BundleWriter) -> Record:
-        """Store a redacted capture. Colour codes are removed first: one could split a name."""
-        capture, versions = self._bundle.capture(record), self._versions_in(record)
-        capture = replace(
-            capture,
-            line=self._pseudonyms.rewritten(capture.line),
-            sent=self._sentence(capture.sent),
-            member=None,  # A path may name a host, a case or the customer in any way.
-            reason=self._sentence(capture.reason),
-            stdout=self._pseudonyms.rewritten(_as_text(capture.stdout), versions).encode(),
-            stderr=self._pseudonyms.rewritten(clean(capture.stderr), versions).encode(),
-        )
-        return writer.store(self.devices[record.device], record.platform, capture, record.secrets)
-
     def _sentence(self, text: str | None) -> str | None:
         return text and self._pseudonyms.rewritten(text)
 
@@ -167,24 +189,23 @@ class Redactor:
     def _versions_in(self, record: Record) -> Collection[str]:
         return self._versions[record.files[0]] if record.files else ()
 
-    def _leaks(self, copy: Bundle) -> Iterator[tuple[str, str]]:
+    def _leaks(self, copy: Bundle) -> list[tuple[str, str]]:
         """The originals left in the copy, by the rewriting search and by an independent one."""
-        all_versions = {version for each in self._versions.values() for version in each}
-        check = LastCheck(self._key, all_versions, self._pseudonyms.harvest.harmless())
-        for text, place, versions, but in self._contents(copy, all_versions):
-            remaining = self._pseudonyms.remaining(text, versions, but=but)
-            yield from ((original, place) for original in remaining)
-            check.read(text, place, but=but)
-            if place.startswith(f"{EVIDENCE}/"):
-                check.read_descriptions(text, place)
-        yield from check.leaks()
+        versions = {version for each in self._versions.values() for version in each}
+        check = LastCheck(self._key, self._pseudonyms.harvest.harmless())
+        search = partial(_searched, self._pseudonyms, check)
+        sure: list[tuple[str, str]] = []
+        suspect: list[tuple[str, str]] = []
+        texts = self._contents(copy, frozenset(versions))
+        for place, remaining, leaks in shared_map(search, texts, _Text.size):
+            sure += ((original, place) for original in remaining)
+            suspect += ((original, place) for original in leaks.originals)
+            versions |= leaks.versions
+        return sure + [leak for leak in suspect if leak[0] not in versions]
 
-    def _contents(
-        self, copy: Bundle, all_versions: Collection[str]
-    ) -> Iterator[tuple[str, str, Collection[str], Collection[str]]]:
-        """Each text, its place, the versions in it, and the names that may stand in it."""
-        for text in set(_texts(copy)):
-            yield text, "the manifest or the journal", (), ()
+    def _contents(self, copy: Bundle, all_versions: Collection[str]) -> Iterator[_Text]:
+        for text in sorted(set(_texts(copy))):
+            yield _Text(text, place="the manifest or the journal")
         # Our own prose and markup may share a plain word with a device. All else in a report
         # comes from the evidence, which is searched for those too.
         plain = {
@@ -192,12 +213,39 @@ class Redactor:
         }
         plain -= set(self._key.words)
         for file in sorted(copy.store.names):
-            yield file, "a file's name", (), plain
+            yield _Text(file, place="a file's name", allowed=plain)
             text = copy.read(file).decode(errors="replace")
             if file.startswith(f"{EVIDENCE}/"):
-                yield text, file, self._versions[file], ()
+                yield _Text(text, self._versions[file], file)
             elif file != SUMS:
-                yield text, file, all_versions, plain
+                yield _Text(text, all_versions, file, plain)
+
+
+def _addresses(text: _Text) -> Addresses:
+    return addresses_in(text.text, text.versions)
+
+
+def _redacted(pseudonyms: Pseudonyms, original: tuple[Capture, Collection[str]]) -> Capture:
+    """A capture with pseudonyms. Colour codes are removed first: one could split a name."""
+    capture, versions = original
+    return replace(
+        capture,
+        line=pseudonyms.rewritten(capture.line),
+        sent=capture.sent and pseudonyms.rewritten(capture.sent),
+        member=None,  # A path may name a host, a case or the customer in any way.
+        reason=capture.reason and pseudonyms.rewritten(capture.reason),
+        stdout=pseudonyms.rewritten(_as_text(capture.stdout), versions).encode(),
+        stderr=pseudonyms.rewritten(clean(capture.stderr), versions).encode(),
+    )
+
+
+def _searched(
+    pseudonyms: Pseudonyms, check: LastCheck, text: _Text
+) -> tuple[str, list[str], Leaks]:
+    """A text's place, what the rewriting search still finds in it, and what the last check does."""
+    remaining = list(pseudonyms.remaining(text.text, text.versions, but=text.allowed))
+    is_output = text.place.startswith(f"{EVIDENCE}/")
+    return text.place, remaining, check.leaks(text.text, but=text.allowed, is_output=is_output)
 
 
 def _as_text(output: bytes) -> str:
