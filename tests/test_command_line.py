@@ -55,3 +55,11 @@ def test_parse(arguments, stdin, status, words):
     result = sitesweep("parse", *arguments, stdin=stdin)
     assert result.returncode == status
     assert words in result.stdout + result.stderr
+
+
+def test_a_dash_is_standard_output_and_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for command in (["catalog"], ["script", "onefs"]):
+        printed = CliRunner().invoke(main, [*command, "-o", "-"]).stdout
+        assert printed == CliRunner().invoke(main, command).stdout
+    assert not list(tmp_path.iterdir())

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from sitesweep.cli.options import PATH, catalog_option
+from sitesweep.cli.options import catalog_option, output_file_option
 
 
 @click.command(
@@ -15,10 +15,12 @@ from sitesweep.cli.options import PATH, catalog_option
     default="table",
     help="markdown is the rule reference; overlay is a skeleton to fill in.",
 )
-@click.option("-o", "--output", type=PATH, metavar="F", help="Write to this new file.")
+@output_file_option
 @catalog_option
 def command(form: str, output: Path | None, overlays: tuple[Path, ...]) -> None:
     """Print the vendor facts that sites are judged by, each with its document.
+
+    It never overwrites a file.
 
     \b
     Example:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from sitesweep.cli.options import PATH, judging_options
+from sitesweep.cli.options import PATH, judging_options, output_file_option
 
 
 @click.command("diff", short_help="Show what changed between two bundles.")
@@ -15,7 +15,7 @@ from sitesweep.cli.options import PATH, judging_options
     type=click.Choice(["table", "json", "markdown", "html"], case_sensitive=False),
     help="Default: by the ending of -o, else table.",
 )
-@click.option("-o", "--output", type=PATH, metavar="F", help="Write to this file.")
+@output_file_option
 @judging_options
 def command(
     old: Path,
@@ -40,7 +40,6 @@ def command(
     from sitesweep.reports.diff.compare import diff_bundles
     from sitesweep.reports.diff.output import form_for
 
-    output = None if str(output) == "-" else output
     write = form_for(form, output)
     if output:
         refuse_harm(output, [old, new, *overlays, decisions])

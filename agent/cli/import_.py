@@ -3,14 +3,15 @@ from pathlib import Path
 
 import click
 
-from sitesweep.cli.options import PATH, judging_options
+from sitesweep.cli.messages import show_paths
+from sitesweep.cli.options import PATH, device_option, judging_options
 
 
 @click.command("import", short_help="Make a bundle from logs or support archives.")
 @click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
 @click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="A new folder.")
 @click.option("--platform", metavar="P", help="The platform, where the text does not say.")
-@click.option("--device", metavar="NAME", help="The device's name, as your inventory has it.")
+@device_option
 @click.option("--exit-zero", is_flag=True, help="Exit 0 whatever the findings.")
 @judging_options
 def command(
@@ -55,7 +56,7 @@ def command(
     with all_or_nothing(output) as folder:
         write_supplied(imported, folder, policy.catalog.version)
         assessment = assess_written(folder, policy)
-        archive = publish(folder, assessment)
+        publish(folder, assessment)
     captures = [(e.platform, capture) for e, each in imported.items() for capture in each]
     if all(is_test(platform, capture.line) for platform, capture in captures):
         for line in tests_in_short(assessment):
@@ -63,5 +64,5 @@ def command(
         click.echo(f"\nNext, join them to the sweep: sitesweep merge SWEEP {folder} -o NEW")
     else:
         print_assessment(assessment, open_bundle(folder))
-    click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {archive}")
+    show_paths(folder)
     sys.exit(0 if exit_zero else assessment.exit_status)

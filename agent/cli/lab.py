@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from sitesweep.cli.messages import warn
 from sitesweep.cli.options import PATH
 from sitesweep.lab.scenario_list import HELP
 
@@ -33,5 +34,5 @@ def command(source: str, output: Path | None) -> None:
 
     lab = Lab(devices_of(source))
     if any(device.from_unsealed for device in lab.devices.values()):
-        click.echo(f"warning: {FROM_UNSEALED}", err=True)
+        warn(FROM_UNSEALED)
     host(lab, new_folder(output, "lab"), click.echo)

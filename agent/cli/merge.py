@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from sitesweep.cli.messages import show_paths, warn
 from sitesweep.cli.options import PATH, judging_options
 
 
@@ -26,12 +27,10 @@ def command(
       sitesweep merge visit from-storage-team -o whole-site
     """
     from sitesweep.evidence.bundle import open_bundle
-    from sitesweep.inputs.text import printable
     from sitesweep.jobs.derive import merge_bundles
     from sitesweep.reports.terminal.assessment import print_assessment
 
     merged = merge_bundles(paths, output, stack, overlays, decisions)
     print_assessment(merged.assessment, open_bundle(merged.folder))
-    for warning in merged.warnings:
-        click.echo(f"warning: {printable(warning)}", err=True)
-    click.echo(f"\nReport: {merged.folder / 'report.html'}\nBundle: {merged.archive}")
+    warn(*merged.warnings)
+    show_paths(merged.folder)

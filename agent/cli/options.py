@@ -34,6 +34,20 @@ def judging_options(command: F) -> F:
     return stack(catalog_option(decisions(command)))
 
 
+output_file_option = click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    metavar="F",
+    callback=lambda _context, _option, path: None if str(path) == "-" else path,
+    help="Write to this file.",
+)
+user_option = click.option(
+    "--user", metavar="NAME", help="The account, where the inventory names none."
+)
+device_option = click.option(
+    "--device", metavar="NAME", help="The device's name, as your inventory has it."
+)
 cabling_option = click.option(
     "--cabling", type=PATH, metavar="F", help="The cabling plan: a topology.dot, CSV or XLSX."
 )

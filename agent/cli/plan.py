@@ -2,7 +2,14 @@ from pathlib import Path
 
 import click
 
-from sitesweep.cli.options import PATH, approved_option, health_option, include_option
+from sitesweep.cli.options import (
+    PATH,
+    approved_option,
+    health_option,
+    include_option,
+    output_file_option,
+    user_option,
+)
 
 FORMS = ("table", "markdown", "json", "sudoers", "tacacs")
 
@@ -12,8 +19,8 @@ FORMS = ("table", "markdown", "json", "sudoers", "tacacs")
 @click.option(
     "--as", "form", type=click.Choice(FORMS, case_sensitive=False), help="Default: table."
 )
-@click.option("-o", "--output", type=PATH, metavar="F", help="Write to this file.")
-@click.option("--user", metavar="NAME", help="The account, where the inventory names none.")
+@output_file_option
+@user_option
 @include_option
 @health_option
 @approved_option

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from sitesweep.cli.messages import warn
 from sitesweep.cli.options import PATH, catalog_option
 
 
@@ -34,14 +35,12 @@ def command(
       sitesweep redact visit -o for-support --word "Example Corp"
       sitesweep redact second-visit -o for-support-2 --key for-support.key.json
     """
-    from sitesweep.inputs.text import printable
     from sitesweep.jobs.derive import redact_bundle
 
     redacted = redact_bundle(
         path, output, words=words, serials=serials, earlier_key=key, stack=stack, overlays=overlays
     )
-    for warning in redacted.warnings:
-        click.echo(f"warning: {printable(warning)}", err=True)
+    warn(*redacted.warnings)
     click.echo(f"Bundle: {redacted.archive} (searched: no original remains)")
     click.echo(f"Key:    {redacted.key} (holds the originals: do not send it)")
     if not serials:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from sitesweep.cli.messages import show_paths
 from sitesweep.cli.options import PATH, cabling_option, health_option, judging_options, watch_option
 from sitesweep.lab.scenario_list import DEFAULT, HELP
 
@@ -36,7 +37,7 @@ def command(
       sitesweep rehearse case-a -o practice
     """
     from sitesweep.evidence.bundle import open_bundle
-    from sitesweep.evidence.folders import own_new_folder, zip_beside
+    from sitesweep.evidence.folders import own_new_folder
     from sitesweep.lab.rehearsal import rehearse
     from sitesweep.lab.server import Lab
     from sitesweep.lab.sources import devices_of
@@ -49,4 +50,4 @@ def command(
     with own_new_folder(output, "rehearsal") as folder:
         assessment = rehearse(lab, folder, policy, show_progress=True, health=health, watch=watch)
     print_assessment(assessment, open_bundle(folder))
-    click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {zip_beside(folder)}")
+    show_paths(folder)

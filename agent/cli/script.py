@@ -2,7 +2,13 @@ from pathlib import Path
 
 import click
 
-from sitesweep.cli.options import PATH, approved_option, health_option, include_option
+from sitesweep.cli.options import (
+    approved_option,
+    device_option,
+    health_option,
+    include_option,
+    output_file_option,
+)
 
 _HOW_TO_PASTE = (
     "Ask the owner to turn on the terminal's log, enter these lines one at a time, and send the "
@@ -12,14 +18,14 @@ _HOW_TO_PASTE = (
 
 @click.command("script", short_help="Print a script for a device's owner to run.")
 @click.argument("platform")
-@click.option("--device", metavar="NAME", help="The device's name, as your inventory has it.")
+@device_option
 @include_option
 @health_option
 @approved_option
 @click.option(
     "--paste", is_flag=True, help="Print a list to paste, for a shell that runs no script."
 )
-@click.option("-o", "--output", type=PATH, metavar="F", help="Write to this file.")
+@output_file_option
 def command(
     platform: str,
     device: str | None,
@@ -55,9 +61,8 @@ def command(
     if not allowed:
         raise InputError(f"{approved}: approves no command for the platform '{name}'")
     text = paste_list(allowed) if paste else script(declared, device, allowed)
-    output = None if str(output) == "-" else output
     if output:
-        refuse_harm(output, [approved] if approved else [])
+        refuse_harm(output, [approved])
     write_text(output, text)
     if paste:
         click.echo(_HOW_TO_PASTE, err=True)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from sitesweep.cli.messages import warn
 from sitesweep.cli.options import PATH
 from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.keyboard import has_keyboard
@@ -44,8 +45,7 @@ def command(path: Path, key: Path) -> None:
     with sole_writer(path), open_bundle(path) as bundle:
         refuse_unsound(bundle.store)
         signer, signed = sign(bundle.store, load_key(key, lambda: _passphrase(key)))
-    for mark in marks(bundle.manifest):
-        click.echo(f"warning: {mark}", err=True)
+    warn(*marks(bundle.manifest))
     click.echo(printable(f"Signed {' and '.join(map(str, signed))} with {signer.fingerprint}."))
     click.echo(_HOW_TO_CHECK.format(key=signer.public_key, namespace=NAMESPACE))
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sitesweep.cli.messages import show_paths
 from sitesweep.cli.options import (
     PATH,
     SECONDS,
@@ -12,6 +13,7 @@ from sitesweep.cli.options import (
     health_option,
     include_option,
     judging_options,
+    user_option,
     watch_option,
 )
 
@@ -28,7 +30,7 @@ INCOMPLETE = 3
 @click.option(
     "-o", "--output", type=PATH, metavar="DIR", help="The bundle. Default: a new dated folder."
 )
-@click.option("--user", metavar="NAME", help="The account, where the inventory names none.")
+@user_option
 @judging_options
 @cabling_option
 @click.option(
@@ -102,11 +104,7 @@ def command(
     endpoints = load_inventory(inventory)
     policy = SupportPolicy.load(stack, overlays, decisions, cabling)
     policy.decisions.require_devices(endpoint.name for endpoint in endpoints)
-    options = SweepOptions(
-        interactive=has_keyboard(),
-        show_progress=True,
-        **choices,
-    )
+    options = SweepOptions(interactive=has_keyboard(), show_progress=True, **choices)
 
     log = _log_beside(output) if verbose else None
     with logging_to(log):
@@ -131,7 +129,6 @@ def _dry_run(endpoints: "list[Endpoint]", options: "SweepOptions") -> int:
 
 def _show(done: "SweptSite") -> int:
     from sitesweep.evidence.bundle import open_bundle
-    from sitesweep.evidence.folders import zip_beside
     from sitesweep.inputs.errors import cause_of
     from sitesweep.inputs.text import printable
     from sitesweep.jobs.survey import how_to_resume
@@ -142,7 +139,7 @@ def _show(done: "SweptSite") -> int:
     if done.unsealed:
         click.echo(f"error: {folder} is not complete: {cause_of(done.unsealed)}.", err=True)
     else:
-        click.echo(f"\nReport: {folder / 'report.html'}\nBundle: {zip_beside(folder)}")
+        show_paths(folder)
     if done.cut_short:
         click.echo(printable(how_to_resume(folder)), err=True)
     return status or (INCOMPLETE if done.unsealed else 0)

@@ -45,7 +45,6 @@ def write_plan(
     plan = make_plan(load_inventory(inventory), user, include, health)
     if approved:
         plan = plan.within(load_approval(approved))
-    output = None if str(output) == "-" else output
     if output:
         refuse_harm(output, [inventory, *filter(None, [approved])])
     form = form or _BY_ENDING.get(output.suffix.lower() if output else "", "table")
