@@ -1,1 +1,1 @@
-"""What users list, as endpoints."""
+"""What users list: devices as endpoints, and the planned cables."""

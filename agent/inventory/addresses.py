@@ -57,13 +57,18 @@ def user(text: str) -> str:
     return text
 
 
+def jump_hosts(chain: str | None) -> list[Address]:
+    """Parse a jump chain, first hop first. `none` has no hop."""
+    if not chain or chain.casefold() == "none":
+        return []
+    return [address(hop.strip(), "jump host") for hop in chain.split(",")]
+
+
 def jump(text: str) -> str:
-    if text.casefold() == "none":
-        return "none"
-    hops = [address(hop.strip(), "jump host") for hop in text.split(",")]
+    hops = jump_hosts(text)
     if len(hops) > MOST_JUMPS:
         raise ValueError(f"the jump chain is longer than the limit of {MOST_JUMPS} hosts")
-    return ",".join(map(str, hops))
+    return ",".join(map(str, hops)) or "none"
 
 
 def is_ip_address(text: str) -> bool:

@@ -9,10 +9,10 @@ from sitesweep.inputs.yaml_file import Place, YamlFile
 from sitesweep.inventory.addresses import is_ip_address
 from sitesweep.inventory.ansible import ALL, UNGROUPED, Groups
 from sitesweep.inventory.ansible_variables import ACCESS, Variables, assign
+from sitesweep.inventory.cells import tidy
 from sitesweep.inventory.columns import names_a_host
 from sitesweep.inventory.entry import Remarks
 from sitesweep.inventory.no_login import sets_script
-from sitesweep.inventory.table import tidy
 
 _SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:[#;].*)?")
 _HOST_WITH_VARIABLE = re.compile(r"[^\s,;#]+[ \t]+(?:ansible|sitesweep)_\w+=")

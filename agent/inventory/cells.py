@@ -64,3 +64,12 @@ def accepts(column: str, text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def tidy(cell: str) -> str:
+    """The cell without outer spaces, or the invisible marks that come with a paste."""
+    if cell.isascii():
+        return cell.strip()
+    for mark in "\ufeff\u200b\u200e\u200f\u2060":
+        cell = cell.replace(mark, "")
+    return cell.replace("\xa0", " ").strip()

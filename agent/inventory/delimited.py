@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.cells import tidy
 from sitesweep.inventory.entry import MOST_DEVICES, Entry, Remarks
 from sitesweep.inventory.no_login import says_script
 from sitesweep.inventory.table import (
@@ -20,7 +21,6 @@ from sitesweep.inventory.table import (
     no_header,
     note_unread,
     table_entries,
-    tidy,
 )
 
 _SEPARATORS = ",;\t| "
@@ -30,7 +30,7 @@ _ENOUGH_TO_FIND_THE_HEADER = 1 << 18
 
 def delimited_entries(text: str, name: str, remarks: Remarks) -> Iterator[Entry]:
     top = text.lstrip()[:_ENOUGH_TO_FIND_THE_HEADER]
-    separator = max(_SEPARATORS, key=lambda separator: _fit(top, name, separator))
+    separator = max(_SEPARATORS, key=lambda separator: _fit(top, separator))
     rows = list(islice(delimited_rows(text, name, separator), MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
         raise InputError(f"{name}: is past the limit of {MOST_DEVICES:,} devices")
@@ -67,12 +67,9 @@ def _gaps(rows: list[Row], lines: list[str], name: str) -> Iterator[str]:
             yield f"{name}, row {row.number}: a cell is missing; write - for an empty one"
 
 
-def _fit(text: str, name: str, separator: str) -> int:
+def _fit(text: str, separator: str) -> int:
     """How many of our columns this separator finds in one row."""
-    rows: list[Row] = []
-    with suppress(InputError):
-        for row in islice(delimited_rows(text, name, separator), 2 * ROWS_ABOVE_HEADER):
-            rows.append(row)
+    rows = first_rows(text, separator, 2 * ROWS_ABOVE_HEADER)
     start = header_index(rows)
     if separator == " ":
         # Any sentence has spaces: only a row of nothing but headings counts.
@@ -80,6 +77,14 @@ def _fit(text: str, name: str, separator: str) -> int:
         return known_columns(rows[start or 0]) - 1 if whole else 0
     best = max((known_columns(row) for row in rows if not row.is_comment), default=0)
     return best if start is None else known_columns(rows[start])
+
+
+def first_rows(text: str, separator: str, count: int) -> list[Row]:
+    """The first rows, to try a separator on. They end early where it makes the text invalid."""
+    rows: list[Row] = []
+    with suppress(InputError):
+        rows.extend(islice(delimited_rows(text, "", separator), count))
+    return rows
 
 
 def delimited_rows(text: str, name: str, separator: str) -> Iterator[Row]:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from sitesweep.collectors.platforms import AUTO, NAMES
 from sitesweep.inputs.forms import Form
-from sitesweep.inventory.endpoint import Role
+from sitesweep.inventory.endpoint import TRANSPORTS, Role
 
 
 class Defaults(Form):
@@ -20,7 +20,7 @@ class Defaults(Form):
         None, description="A name. Its password comes from SITESWEEP_PASSWORD_<NAME> or a prompt."
     )
     jump: str | list[str] | None = Field(None, description="[user@]host[:port], first hop first.")
-    transport: str | None = Field(None, examples=["asyncssh", "legacy", "paramiko", "redfish"])
+    transport: str | None = Field(None, examples=[*TRANSPORTS])
     owner: str | None = Field(None, description="The team that owns the device.")
     sold_by: str | None = Field(None, examples=["dell", "nvidia"])
     access: str | None = Field(

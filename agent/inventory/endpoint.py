@@ -1,12 +1,15 @@
 """One line of an inventory: a way in. Several may reach one device; one may describe many."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
 LOCAL = "local"
-_HTTPS = 443
+HTTPS_PORT = 443
+
+TransportName = Literal["asyncssh", "legacy", "paramiko", "redfish"]
+TRANSPORTS: tuple[str, ...] = get_args(TransportName)
 
 
 class Role(StrEnum):
@@ -31,7 +34,7 @@ class Endpoint(BaseModel):
     credential: str | None = None
     jump: str | None = None
     """`[user@]host[:port]`, several joined by commas, as OpenSSH's ProxyJump."""
-    transport: Literal["asyncssh", "legacy", "paramiko", "redfish"] = "asyncssh"
+    transport: TransportName = "asyncssh"
     owner: str | None = None
     sold_by: Literal["dell", "nvidia"] | None = None
     access: Literal["ssh", "script"] = "ssh"
@@ -40,4 +43,4 @@ class Endpoint(BaseModel):
 
     @property
     def listed_port(self) -> int | None:
-        return self.port or (_HTTPS if self.transport == "redfish" else None)
+        return self.port or (HTTPS_PORT if self.transport == "redfish" else None)

@@ -1,8 +1,9 @@
 """What every form of inventory is read into, before any value is checked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sitesweep.inputs.errors import MOST_COMPLAINTS
+from sitesweep.inputs.errors import MOST_COMPLAINTS, InputError, first_complaints
 
 MOST_DEVICES = 10_000
 
@@ -39,3 +40,10 @@ class Remarks:
         self.complaints += complaints
         if len(self.complaints) > MOST_COMPLAINTS:
             raise TooManyComplaints
+
+    def conclude(self, name: str, tell: Callable[[str], None]) -> None:
+        """Pass each note to `tell`. Then raise InputError if there is any complaint."""
+        for note in dict.fromkeys(self.notes):
+            tell(note)
+        if self.complaints:
+            raise InputError(*first_complaints(self.complaints, name))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sitesweep.inputs.errors import MOST_COMPLAINTS, InputError
+from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.files import decode, read_bytes
 from sitesweep.inputs.text import printable
 from sitesweep.inputs.yaml_file import parse_yaml
@@ -17,7 +17,7 @@ from sitesweep.inventory.checking import endpoints_of
 from sitesweep.inventory.delimited import delimited_entries
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.inventory.entry import Entry, Remarks, TooManyComplaints
-from sitesweep.inventory.listing import listed_entries
+from sitesweep.inventory.own_yaml import yaml_entries
 
 MOST_LINES = 1_100_000
 """A spreadsheet may save all its 1,048,576 rows, however few are filled."""
@@ -44,15 +44,9 @@ def load_inventory(path: Path, tell: Callable[[str], None] = to_stderr) -> list[
         endpoints = endpoints_of(_entries(path, remarks), remarks)
     if remarks.saw_password:
         remarks.notes.append(f"{path}: {_PASSWORDS}")
-    for note in dict.fromkeys(remarks.notes):
-        tell(note)
-    complaints = list(dict.fromkeys(remarks.complaints))
-    if len(remarks.complaints) > MOST_COMPLAINTS:
-        complaints[MOST_COMPLAINTS:] = [f"{path}: there may be more; correct these first"]
-    if complaints or not endpoints:
-        raise InputError(
-            *complaints or [f"{path}: lists no devices; a line that starts with # is a comment"]
-        )
+    remarks.conclude(str(path), tell)
+    if not endpoints:
+        raise InputError(f"{path}: lists no devices; a line that starts with # is a comment")
     return endpoints
 
 
@@ -66,7 +60,7 @@ def _entries(path: Path, remarks: Remarks) -> Iterator[Entry]:
     if _is_yaml(path, text):
         file = parse_yaml(text, name)
         if not ansible_files.is_ansible_yaml(file.data):
-            return listed_entries(file, remarks)
+            return yaml_entries(file, remarks)
         groups = ansible_files.yaml_groups(file, remarks)
     elif path.suffix.casefold() == ".ini" or _is_ini(path, text):
         groups = ansible_files.ini_groups(text, name, remarks)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from sitesweep.inventory.addresses import address
-from sitesweep.inventory.endpoint import Endpoint
+from sitesweep.collectors.platform import REDFISH
+from sitesweep.inventory.addresses import Address, jump_hosts
+from sitesweep.inventory.endpoint import HTTPS_PORT, Endpoint
 from sitesweep.inventory.entry import Remarks
 from sitesweep.inventory.words import squeezed
 
@@ -47,19 +48,19 @@ def contradictions(
         # A cluster's row forbids kubectl. It says nothing of the host that would run it.
         if endpoint.access == SCRIPT:
             hosts = (endpoint.host, endpoint.name) if endpoint.platform != "kubernetes" else ()
-            closed |= {_machine(host, endpoint.port, endpoint.jump): place for host in hosts}
+            closed |= {_machine_of(endpoint, host): place for host in hosts}
     for endpoint, place in zip(endpoints, places, strict=True):
         if endpoint.access == SCRIPT:
             continue
         shown = f"'{endpoint.name[:60]}'"
-        if other := closed.get(_machine(endpoint.host, endpoint.port, endpoint.jump)):
+        if other := closed.get(_machine_of(endpoint, endpoint.host)):
             yield (
                 f"{place}: {shown} would be logged in to, but the same host has access 'script' "
                 f"at {other}; give both the same access"
             )
-        hops = endpoint.jump.split(",") if endpoint.jump else []
-        for index, hop in enumerate(map(address, hops)):
-            if other := closed.get(_machine(hop.host, hop.port, ",".join(hops[:index]))):
+        hops = jump_hosts(endpoint.jump)
+        for index, hop in enumerate(hops):
+            if other := closed.get(_machine(hop.host, hop.port, hops[:index])):
                 yield (
                     f"{place}: {shown} is reached by logging in to {hop.host}, which has access "
                     f"'script' at {other}; name another jump host, or give both 'script'"
@@ -73,8 +74,12 @@ def contradictions(
                 break
 
 
-def _machine(host: str, port: int | None, jump: str | None) -> tuple[str, int, str]:
+def _machine_of(endpoint: Endpoint, host: str) -> tuple[str, int, str]:
+    """The key of an endpoint's machine. Redfish on its usual port is the same machine as SSH."""
+    is_usual = endpoint.transport == REDFISH and endpoint.port == HTTPS_PORT
+    return _machine(host, None if is_usual else endpoint.port, jump_hosts(endpoint.jump))
+
+
+def _machine(host: str, port: int | None, hops: list[Address]) -> tuple[str, int, str]:
     """A key for one machine. Behind another jump host, the same address may be another one."""
-    hops = jump.split(",") if jump and jump != "none" else []
-    way = ",".join(address(hop).host for hop in hops)
-    return host.casefold().rstrip("."), port or 22, way.casefold()
+    return host.casefold().rstrip("."), port or 22, ",".join(hop.host for hop in hops).casefold()

@@ -248,12 +248,3 @@ def _cells(header: Header, row: Row) -> dict[str, str]:
         if position < len(row.cells) and row.cells[position]
     }
     return with_host_and_name(cells)
-
-
-def tidy(cell: str) -> str:
-    """The cell without outer spaces, or the invisible marks that come with a paste."""
-    if cell.isascii():
-        return cell.strip()
-    for mark in "\ufeff\u200b\u200e\u200f\u2060":
-        cell = cell.replace(mark, "")
-    return cell.replace("\xa0", " ").strip()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from sitesweep.collectors.platforms import AUTO, NAMES, all_platforms
 from sitesweep.inputs.errors import suggestion
-from sitesweep.inventory.endpoint import Role
+from sitesweep.inventory.endpoint import TRANSPORTS, Role
 
 _MAKER = re.compile(r"^(?:dell(?:emc)?|emc|nvidia|mellanox|arista)(?:networking)?")
 _AUTO_ALIASES = "autodetect|detect|unknown"
@@ -45,8 +45,7 @@ def roles(text: str) -> tuple[Role, ...]:
 
 
 def transport(text: str) -> str:
-    words = ("asyncssh", "legacy", "paramiko", "redfish")
-    return _choice("transport", text, {word: word for word in words})
+    return _choice("transport", text, {word: word for word in TRANSPORTS})
 
 
 def seller(text: str) -> str:

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import ParseError
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from sitesweep.inputs.errors import InputError
+from sitesweep.inventory.cells import tidy
 from sitesweep.inventory.entry import Entry, Remarks
 from sitesweep.inventory.table import (
     MOST_CELLS,
@@ -21,7 +22,6 @@ from sitesweep.inventory.table import (
     no_header,
     note_unread,
     table_entries,
-    tidy,
 )
 from sitesweep.inventory.workbook_parts import Faults, cells_without_values, refuse_oversize
 

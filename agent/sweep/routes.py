@@ -6,7 +6,7 @@ from dataclasses import replace
 from sitesweep.collectors.platform import REDFISH
 from sitesweep.collectors.transports.dial import Hop
 from sitesweep.inputs.errors import InputError
-from sitesweep.inventory.addresses import MOST_JUMPS, Address, address
+from sitesweep.inventory.addresses import MOST_JUMPS, Address, jump_hosts
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.ssh_config import SshConfig, SshSetting, canonical
 from sitesweep.sweep.ssh_settings import hop_from, jump_chain
@@ -64,7 +64,7 @@ class Routes:
         # `Host *` often names a jump host as its own.
         if not chain and not hop.refusal and behind[-1:] != (written,):
             chain = jump_chain(settings, hop.port)
-        if not (jumps := _addresses(chain)):
+        if not (jumps := jump_hosts(chain)):
             return (hop,)
         if len(behind) > MOST_JUMPS:
             raise ValueError("ProxyJump in ~/.ssh/config leads in a circle")
@@ -76,16 +76,10 @@ class Routes:
 
 
 def _over_https(hop: Hop) -> Hop:
-    """A HostKeyAlias names the host's SSH key, so the certificate's is kept under its own port."""
+    """The hop for Redfish. It has no HostKeyAlias, since that names the host's SSH key."""
     return replace(hop, protocol="HTTPS", host_key=replace(hop.host_key, alias=None))
 
 
-def _addresses(chain: str | None) -> list[Address]:
-    if not chain or chain.lower() == "none":
-        return []
-    return [address(text.strip(), "jump host") for text in chain.split(",")]
-
-
 def _as_listed(endpoint: Endpoint) -> list[tuple[str, int]]:
-    places = [*_addresses(endpoint.jump), Address(None, endpoint.host, endpoint.listed_port)]
+    places = [*jump_hosts(endpoint.jump), Address(None, endpoint.host, endpoint.listed_port)]
     return [(canonical(place.host), place.port or 22) for place in places]

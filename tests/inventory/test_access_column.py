@@ -54,6 +54,14 @@ def test_other_headings_are_read(tmp_path, heading):
         ("host,owner,access\na,script\n", "row 2: column 'owner' may forbid"),
         ("host,,port\na,script,22\n", "row 2: column 2 may forbid"),
         ("host,notes\na,Ask Storage first (access: script)\n", "column 'notes' may forbid"),
+        (
+            "name,host,port,transport,access\nx,a,,,script\ny,a,443,redfish,\n",
+            "row 3: 'y' would be logged in to",
+        ),
+        (
+            "name,host,port,transport,access\nx,a,443,redfish,script\ny,a,,,\n",
+            "row 3: 'y' would be logged in to",
+        ),
         ("host,port\na,22,script\n", "more cells than the header"),
         ("Access:,script\nhost,port\na,22\n", "row 1: says 'script', but is not read"),
         ("a,script\nhost,port\na,22\n", "row 1: says 'script' for 'a'"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.cabling.plan import PlannedCable, PlannedEnd
-from sitesweep.inventory.table import tidy
+from sitesweep.inventory.cells import tidy
 
 _COMMENT = r"(?:\#|//)[^\n]*+|/\*(?:.*?\*/|.*)"
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -57,10 +57,8 @@ def _statements(text: str, name: str) -> Iterator[tuple[int, list[list[str]]]]:
     nodes: list[list[str]] = []
     before, line = "{", 1
     for token in _tokens(text, name):
-        if not {before, token.kind}.isdisjoint((":", "edge")) and "name" not in (
-            before,
-            token.kind,
-        ):
+        pair = {before, token.kind}
+        if pair & {":", "edge"} and "name" not in pair:
             raise InputError(f"{name}, line {token.line}: a name is missing; write {_EXAMPLE}")
         if before == ":":
             nodes[-1].append(token.text)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sitesweep.inputs.errors import InputError, first_complaints
+from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.files import read_bytes
 from sitesweep.inventory.cabling.dot import dot_cables, is_dot
 from sitesweep.inventory.cabling.plan import CablingPlan, PlannedCable
@@ -22,11 +22,9 @@ def load_cabling(path: Path, tell: Callable[[str], None] = to_stderr) -> Cabling
     cables: tuple[PlannedCable, ...] = ()
     with suppress(TooManyComplaints):
         cables = tuple(_checked(_cables(path, remarks), remarks))
-    for note in remarks.notes:
-        tell(note)
-    if remarks.complaints or not cables:
-        complaints = first_complaints(remarks.complaints, str(path))
-        raise InputError(*complaints or [f"{path}: lists no cables"])
+    remarks.conclude(str(path), tell)
+    if not cables:
+        raise InputError(f"{path}: lists no cables")
     return CablingPlan(path.name, cables)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, zip_longest
 
@@ -11,7 +10,7 @@ from sitesweep.inputs.text import counted, listing
 from sitesweep.inventory.cabling.plan import PlannedCable, PlannedEnd
 from sitesweep.inventory.cells import is_nothing
 from sitesweep.inventory.columns import heading_word
-from sitesweep.inventory.delimited import delimited_rows
+from sitesweep.inventory.delimited import delimited_rows, first_rows
 from sitesweep.inventory.entry import Remarks
 from sitesweep.inventory.table import (
     ERROR_VALUE,
@@ -49,7 +48,8 @@ Columns = dict[str, list[int]]
 
 
 def delimited_cables(text: str, name: str, remarks: Remarks) -> Iterator[PlannedCable]:
-    separator = next((each for each in ",;\t|" if _fits(text, name, each)), ",")
+    fitting = (s for s in ",;\t|" if _has_header(first_rows(text, s, ROWS_ABOVE_HEADER + 1)))
+    separator = next(fitting, ",")
     rows = list(islice(delimited_rows(text, name, separator), MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
         raise InputError(f"{name}: is past the limit of {MOST_ROWS:,} filled rows")
@@ -67,13 +67,6 @@ def sheet_cables(sheets: Mapping[str, list[Row]], remarks: Remarks) -> Iterator[
             remarks.notes.append(f"{place}: not read, since no header names both ends")
         else:
             yield from _cables(rows, place, remarks)
-
-
-def _fits(text: str, name: str, separator: str) -> bool:
-    rows: list[Row] = []
-    with suppress(InputError):
-        rows.extend(islice(delimited_rows(text, name, separator), ROWS_ABOVE_HEADER + 1))
-    return _has_header(rows)
 
 
 def _has_header(rows: Sequence[Row]) -> bool:
@@ -102,7 +95,7 @@ def _under(above: list[str], cells: list[str]) -> Iterator[str]:
 
 
 def _columns(headings: list[str]) -> Columns | None:
-    """None unless the headings name both ends. A bare `Port` belongs to the end before it."""
+    """The columns, if the headings name both ends. A bare `Port` is of the end before it."""
     columns: Columns = {}
     side = None
     for position, heading in enumerate(headings):

@@ -5,18 +5,18 @@ from typing import Any
 
 from sitesweep.inputs.errors import suggestion
 from sitesweep.inputs.yaml_file import Place, YamlFile
-from sitesweep.inventory.cells import is_nothing
+from sitesweep.inventory.cells import is_nothing, tidy
 from sitesweep.inventory.columns import ADDRESS, HOSTNAME, PASSWORD, column_of
 from sitesweep.inventory.document import COLUMNS, InventoryFile
 from sitesweep.inventory.entry import Entry, Remarks
 from sitesweep.inventory.no_login import says_script
-from sitesweep.inventory.table import tidy, with_host_and_name
+from sitesweep.inventory.table import with_host_and_name
 from sitesweep.inventory.words import squeezed
 
 _JOINED_BY = {"role": "+", "jump": ","}
 
 
-def listed_entries(file: YamlFile, remarks: Remarks) -> Iterator[Entry]:
+def yaml_entries(file: YamlFile, remarks: Remarks) -> Iterator[Entry]:
     sections = _sections(file, remarks)
     place, data = sections.get("defaults", ((), None))
     defaults = _entry(file, place, data or {}, remarks)
