@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from sitesweep.collectors.screen import exchange_in
 
+TIMEOUT_STATUS = 124
+"""The exit status of a command that `timeout` has stopped."""
+
 
 class Outcome(StrEnum):
     RAN = "ran"

@@ -34,7 +34,7 @@ def command(path: Path, key: Path) -> None:
     """
     from sitesweep.evidence.bundle import open_bundle
     from sitesweep.evidence.folders import sole_writer
-    from sitesweep.evidence.history import marks
+    from sitesweep.evidence.history import origin_notices
     from sitesweep.evidence.layout import NAMESPACE
     from sitesweep.evidence.signing import load_key, sign
     from sitesweep.evidence.store import open_store
@@ -45,7 +45,7 @@ def command(path: Path, key: Path) -> None:
     with sole_writer(path), open_bundle(path) as bundle:
         refuse_unsound(bundle.store)
         signer, signed = sign(bundle.store, load_key(key, lambda: _passphrase(key)))
-    warn(*marks(bundle.manifest))
+    warn(*origin_notices(bundle.manifest))
     click.echo(printable(f"Signed {' and '.join(map(str, signed))} with {signer.fingerprint}."))
     click.echo(_HOW_TO_CHECK.format(key=signer.public_key, namespace=NAMESPACE))
 

@@ -110,7 +110,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _replace(path: Path, draft: Path) -> None:
-    """Windows replaces no open file, and a virus scanner opens each new one for a moment."""
+    """Move the draft into place. On Windows it retries: a virus scanner may hold it open."""
     for pause in _PAUSES_S:
         with suppress(PermissionError):
             draft.replace(path)

@@ -49,12 +49,12 @@ def history_notices(manifest: Manifest, visits: Sequence[Visit]) -> Iterator[str
             f"The {what} of {listing(names, most=8)} changed between sweeps. The earlier captures "
             "may be of another device, so they are not used."
         )
-    yield from _kept(manifest, visits)
+    yield from _age_notices(manifest, visits)
     if manifest.from_unsealed:
         yield FROM_UNSEALED
 
 
-def marks(manifest: Manifest) -> list[str]:
+def origin_notices(manifest: Manifest) -> list[str]:
     """The notices "replayed" and "was unsealed", for the commands that print no report."""
     return [REPLAY] * manifest.replay + [FROM_UNSEALED] * manifest.from_unsealed
 
@@ -63,8 +63,8 @@ def _later_failure(visit: Visit) -> str:
     assert visit.later_failure
     name, (failed_at, reason) = visit.endpoint.name, visit.later_failure
     oldest = min(_times(visit), default=None)
-    when = f" on {_spelt(failed_at)}" if failed_at else ""
-    source = _spelt(oldest) if oldest else "text with no date"
+    when = f" on {_in_utc(failed_at)}" if failed_at else ""
+    source = _in_utc(oldest) if oldest else "text with no date"
     if oldest and failed_at and oldest < failed_at:
         source += f", {_span(failed_at - oldest)} earlier"
     return (
@@ -73,7 +73,7 @@ def _later_failure(visit: Visit) -> str:
     )
 
 
-def _kept(manifest: Manifest, visits: Sequence[Visit]) -> Iterator[str]:
+def _age_notices(manifest: Manifest, visits: Sequence[Visit]) -> Iterator[str]:
     """How old the values are that the last sweep did not read."""
     if not manifest.resumed and not any(r.sweeps_ago for v in visits for r in v.readings):
         return
@@ -89,12 +89,12 @@ def _kept(manifest: Manifest, visits: Sequence[Visit]) -> Iterator[str]:
     kept = f"Values of {listing(old, most=8)} are from an earlier capture"
     if not manifest.resumed:
         last = f"{_span(newest - oldest)} before the newest"
-        yield f"{kept}. The oldest is from {_spelt(oldest)}, {last}."
+        yield f"{kept}. The oldest is from {_in_utc(oldest)}, {last}."
         return
     if newest < cut:
         kept = "Nothing was read again: every value is from an earlier capture"
     yield (
-        f"{kept}. The oldest is from {_spelt(oldest)}, {_span(cut - oldest)} before the sweep "
+        f"{kept}. The oldest is from {_in_utc(oldest)}, {_span(cut - oldest)} before the sweep "
         "was resumed. To read everything again, sweep into a new folder without --resume."
     )
 
@@ -103,7 +103,7 @@ def _times(visit: Visit) -> list[datetime]:
     return [r.at for r in visit.readings if r.at and r.facts and not r.command.is_test]
 
 
-def _spelt(when: datetime) -> str:
+def _in_utc(when: datetime) -> str:
     try:
         return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
     except OverflowError:  # The first or last day of the calendar, from a transcript.

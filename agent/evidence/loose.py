@@ -6,7 +6,7 @@ from typing import Any
 from sitesweep.collectors.platforms import NAMES, identify, platform_named
 from sitesweep.evidence.text_limits import line_count, refuse_past_limit
 from sitesweep.inputs.errors import InputError, suggestion
-from sitesweep.inputs.files import narrowed
+from sitesweep.inputs.files import as_utf8
 from sitesweep.parsers.output import parse_output
 
 
@@ -17,7 +17,7 @@ def parse_loose(platform: str, line: str, output: bytes) -> dict[str, list[dict[
     if identified is None or identified.command.parser is None:
         known = (c.example().line for c in platform_named(platform).commands if c.parser)
         raise InputError(f"no {platform} parser reads '{line}': {suggestion(line, known)}")
-    output = narrowed(output)
+    output = as_utf8(output)
     refuse_past_limit(f"the output of '{line}'", line_count(output), "lines")
     parsed = identified.as_asked(parse_output(identified.command.parser, output), output)
     return {

@@ -22,7 +22,6 @@ from sitesweep.parsers.facts.runs import NcclRun, RdmaRun
 from sitesweep.parsers.facts.storage import ClusterName, ExternalInterface, Member, NodeFact
 
 _ONEFS = "onefs"
-_SURVIVING = ("roles", "owner", "sold_by")
 
 
 class BundleDevice:
@@ -92,11 +91,14 @@ class Match:
     def take(self, part: BundleDevice) -> None:
         """Add one bundle's part of the device. It fills only the fields that are still empty."""
         self.parts.append(part)
-        given = {
-            key: getattr(self.endpoint, key) or getattr(part.endpoint, key) for key in _SURVIVING
-        }
-        given["roles"] = tuple(dict.fromkeys((*self.endpoint.roles, *part.endpoint.roles)))
-        self.endpoint = self.endpoint.model_copy(update=given)
+        own, other = self.endpoint, part.endpoint
+        self.endpoint = own.model_copy(
+            update={
+                "roles": tuple(dict.fromkeys((*own.roles, *other.roles))),
+                "owner": own.owner or other.owner,
+                "sold_by": own.sold_by or other.sold_by,
+            }
+        )
 
 
 def match_devices(bundles: Sequence[Bundle]) -> tuple[list[Match], list[str]]:
@@ -121,7 +123,7 @@ class _Matcher:
 
     def place(self, part: BundleDevice) -> None:
         name, number = part.endpoint.name, 1
-        if part.imported and name not in self.matches and (match := self._landing(part)):
+        if part.imported and name not in self.matches and (match := self._listed_as(part)):
             name = match.endpoint.name
         elif part.only_tests and name not in self.matches:
             name = self._tested_host(part) or name
@@ -139,11 +141,9 @@ class _Matcher:
         match.take(part)
         if part.contact.platform != _ONEFS:
             return
-        if not part.contact.same_as and (
-            identity := platform_named(_ONEFS).identity(part.readings)
-        ):
+        if not part.contact.same_as and (identity := _cluster_identity(part)):
             self._by_cluster.setdefault(identity, match)
-        for other in self._called(part) if part.imported else ():
+        for other in self._sharing_a_name(part) if part.imported else ():
             if other.awaited:
                 other.same_as = name
 
@@ -172,12 +172,12 @@ class _Matcher:
 
     def _tested_host(self, part: BundleDevice) -> str | None:
         """The host of tests that no listed name matches. It warns if the tie is weak or missing."""
-        name, hosts = part.endpoint.name, self._hosts_by_mark
+        name, hosts = part.endpoint.name, self._hosts_by_alias
         if not hosts:
             return None
         own = (run.local for run in part.readings.facts(RdmaRun) if len(run.local) == 1)
-        for marks in ([_short(name)], [address for (address,) in own]):
-            if len(found := {host for mark in marks for host in hosts.get(mark, ())}) == 1:
+        for aliases in ([_short(name)], [address for (address,) in own]):
+            if len(found := {host for alias in aliases for host in hosts.get(alias, ())}) == 1:
                 return found.pop()
         words = re.split(r"(?<=[^\W_])(?=[\W_])|(?<=[\W_])(?=[^\W_])", name.casefold()[:100])
         parts = {"".join(words[a:b]) for a, b in combinations(range(len(words) + 1), 2)}
@@ -192,30 +192,35 @@ class _Matcher:
         return None
 
     @cached_property
-    def _hosts_by_mark(self) -> dict[str, set[str]]:
+    def _hosts_by_alias(self) -> dict[str, set[str]]:
         """The hosts' names in the inventory, by their own names and by their addresses."""
         hosts: dict[str, set[str]] = {}
         for name, match in self.matches.items():
             for part in match.parts if match.platform == "linux" else ():
                 if not part.only_tests:
                     own = (a for i in part.readings.facts(Interface) for a in i.addresses or ())
-                    for mark in (*part.aliases, *(address.partition("/")[0] for address in own)):
-                        hosts.setdefault(mark, set()).add(name)
+                    for alias in (*part.aliases, *(address.partition("/")[0] for address in own)):
+                        hosts.setdefault(alias, set()).add(name)
         return hosts
 
-    def _landing(self, part: BundleDevice) -> Match | None:
+    def _listed_as(self, part: BundleDevice) -> Match | None:
+        """The device that an imported one is, by a name, an address or its cluster."""
         if part.contact.platform != _ONEFS:
-            called = list(islice(self._called(part), 2))
-            return called[0] if len(called) == 1 else None
-        same = self._by_cluster.get(platform_named(_ONEFS).identity(part.readings) or "")
-        return same or next((match for match in self._called(part) if match.awaited), None)
+            found = list(islice(self._sharing_a_name(part), 2))
+            return found[0] if len(found) == 1 else None
+        same = self._by_cluster.get(_cluster_identity(part) or "")
+        return same or next((match for match in self._sharing_a_name(part) if match.awaited), None)
 
-    def _called(self, part: BundleDevice) -> Iterator[Match]:
+    def _sharing_a_name(self, part: BundleDevice) -> Iterator[Match]:
         """The devices that go by one of its names, in the order of the inventory."""
         position = attrgetter("position")
         found = heapq.merge(*(self._by_alias.get(name, ()) for name in part.aliases), key=position)
         matches = (next(same) for _, same in groupby(found, position))
         return (match for match in matches if match.suits(part))
+
+
+def _cluster_identity(part: BundleDevice) -> str | None:
+    return platform_named(_ONEFS).identity(part.readings)
 
 
 def _difference(match: Match, part: BundleDevice) -> str | None:

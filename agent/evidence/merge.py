@@ -86,7 +86,7 @@ def _copy(match: Match, writer: BundleWriter) -> Iterator[tuple[Record, Capture]
 
 def _contact(match: Match, names: dict[tuple[Bundle, str], str]) -> Contact:
     """The merged contact: that of the best visit, with a note of any later failure."""
-    best = max(reversed(match.parts), key=_standing)
+    best = max(reversed(match.parts), key=_rank)
     contact = replace(best.contact, device=match.endpoint.name)
     if contact.platform == AUTO:
         contact.platform = match.platform
@@ -115,7 +115,7 @@ def _failures(part: BundleDevice, best: BundleDevice) -> Iterator[tuple[datetime
         yield contact.failed_at, reason
 
 
-def _standing(part: BundleDevice) -> tuple[bool, bool, bool, datetime]:
+def _rank(part: BundleDevice) -> tuple[bool, bool, bool, datetime]:
     whole = part.contact.failure is None
     has_output = any(record.files for record in part.records)
     return has_output and whole and not part.contact.same_as, whole, has_output, part.read_at

@@ -41,7 +41,7 @@ def decode(data: bytes) -> str | None:
     return None if match is None or "\0" in str(match) else str(match)
 
 
-def narrowed(output: bytes) -> bytes:
+def as_utf8(output: bytes) -> bytes:
     """A device's output as it came, but turned into UTF-8 if Windows saved it as UTF-16 or -32."""
     text = decode(output) if b"\0" in output else None
     return output.removeprefix(BOM_UTF8) if text is None else text.encode()

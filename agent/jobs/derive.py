@@ -9,7 +9,7 @@ from pathlib import Path
 from sitesweep.catalog.model import Catalog
 from sitesweep.evidence.bundle import open_bundle
 from sitesweep.evidence.folders import all_or_nothing, beside, refuse_inside
-from sitesweep.evidence.history import marks
+from sitesweep.evidence.history import origin_notices
 from sitesweep.evidence.merge import merge, refuse_too_large
 from sitesweep.evidence.redaction.key import RedactionKey, read_key, write_key
 from sitesweep.evidence.redaction.redactor import Redactor
@@ -83,7 +83,7 @@ def redact_bundle(
             archive = publish(folder, assessment)
             redactor.refuse_leaks(folder)
             write_key(key, key_file)
-        warnings += marks(bundle.next_manifest())
+        warnings += origin_notices(bundle.next_manifest())
     if redactor.left_out:
         warnings.append(
             f"the captures of {listing(redactor.left_out, 8)} are left out: this release of "

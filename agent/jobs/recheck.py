@@ -9,7 +9,7 @@ from typing import Any
 
 from sitesweep.catalog.load import load_catalog
 from sitesweep.evidence.bundle import Bundle
-from sitesweep.evidence.history import marks
+from sitesweep.evidence.history import origin_notices
 from sitesweep.evidence.layout import REPORT
 from sitesweep.evidence.manifest import tool_version
 from sitesweep.evidence.store import Damaged, open_store
@@ -41,7 +41,7 @@ def verify(
             return [*checks, Check("report", None, str(fault))]
         if not sums.passed:
             return [*checks, Check("report", None, "the files cannot be trusted")]
-        checks += [Check("origin", None, mark) for mark in marks(bundle.manifest)]
+        checks += [Check("origin", None, notice) for notice in origin_notices(bundle.manifest)]
         if lost := sorted({f for r in bundle.records for f in r.files} - set(store.names)):
             details = tuple(f"missing: {file}" for file in lost)
             return [*checks, Check("journal", False, "it names files that are gone", details)]

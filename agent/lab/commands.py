@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Protocol
 
-from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.capture import TIMEOUT_STATUS, Capture, Outcome
 from sitesweep.collectors.platforms import bare_line
 from sitesweep.lab.answers import answer
 from sitesweep.lab.behaviour import LabFault
@@ -14,7 +14,6 @@ from sitesweep.lab.device import LabDevice
 from sitesweep.lab.sudo import sudo_answer
 
 _FLOOD = b"the same line, again and again and again, for as long as you read\n" * 500
-_TIMEOUT_STATUS = 124
 
 
 class LabChannel(Protocol):
@@ -33,7 +32,7 @@ async def run_command(channel: LabChannel, device: LabDevice, wire: str, passwor
                 await channel.write(capture.stdout)
                 await end_as_recorded(channel, capture)
     except TimeoutError:
-        channel.finish(_TIMEOUT_STATUS)
+        channel.finish(TIMEOUT_STATUS)
     else:
         channel.finish(capture.exit_status or 0, capture.stderr)
 
@@ -44,7 +43,7 @@ async def end_as_recorded(channel: LabChannel, capture: Capture) -> None:
         await _flood(channel)
     elif capture.outcome is Outcome.DROPPED:
         await _drop(channel)
-    elif capture.outcome is Outcome.TIMED_OUT and capture.exit_status != _TIMEOUT_STATUS:
+    elif capture.outcome is Outcome.TIMED_OUT and capture.exit_status != TIMEOUT_STATUS:
         await asyncio.Future()
 
 

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.capture import TIMEOUT_STATUS, Capture, Outcome
 from sitesweep.collectors.command import Request
 from sitesweep.collectors.guard import Cleared, Guard, Wrapper
 from sitesweep.collectors.platform import Shell
@@ -26,7 +26,6 @@ from sitesweep.collectors.transports.transport import Channel, Transport
 
 Ending = tuple[Outcome, str | None]
 
-_STOPPED_BY_TIMEOUT = 124
 _DROPPED: Ending = (
     Outcome.DROPPED,
     "the connection dropped in mid-output: check the link, then run again with --resume",
@@ -147,7 +146,7 @@ def _ending(request: Request, output: Output) -> Ending:
         return _not_kept(output)
     if output.lost:
         return _DROPPED
-    if request.command.can_stall and output.exit_status == _STOPPED_BY_TIMEOUT:
+    if request.command.can_stall and output.exit_status == TIMEOUT_STATUS:
         return Outcome.TIMED_OUT, (
             f"stalled, and timed out on the device after {request.command.timeout_s} s: "
             "run it by hand to see why"

@@ -1,1 +1,1 @@
-"""Evidence from a device that only its owner may touch: the script, and what comes back."""
+"""Evidence that others supply: logs, pastes, archives, and the output of our script."""

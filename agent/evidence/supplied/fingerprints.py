@@ -75,7 +75,7 @@ def recognise(output: bytes, path: Path, platform: str | None) -> tuple[str, str
     elif platforms[1:]:
         raise InputError(f"{path}: could be from {' or '.join(platforms)}; name it with --platform")
     first = best[0]
-    if first.line is None or any(s.command.parser is not first.command.parser for s in best):
+    if first.line is None or any(each.command.parser is not first.command.parser for each in best):
         lines = " or ".join(f"`{fingerprint.command.line}`" for fingerprint in best)
         cure = _CURE.format(first.command.example().line)
         raise InputError(
@@ -153,9 +153,9 @@ def _line(platform: str, command: Command, facts: list[Fact], output: bytes) -> 
     line = command.line
     for slot in command.slots:
         named = {getattr(fact, slot, None) or getattr(fact, "device", None) for fact in facts}
-        values = [value for value in named if isinstance(value, str)] or ["unnamed"] * (
-            slot == "pci"
-        )
+        values = [value for value in named if isinstance(value, str)]
+        if slot == "pci" and not values:
+            values = ["unnamed"]
         if len(values) != 1:
             return None
         line = line.replace(f"{{{slot}}}", values[0])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sitesweep.collectors.capture import Capture
+from sitesweep.collectors.platforms import AUTO
 from sitesweep.evidence.supplied.gather import Supplied, gather
 from sitesweep.evidence.supplied.pasted_objects import without_env
 from sitesweep.evidence.writer import BundleWriter
@@ -62,7 +63,7 @@ def platform_typed(text: str) -> str | None:
         name = words.platform(text)
     except ValueError as error:
         raise InputError(str(error)) from None
-    return None if name == "auto" else name
+    return None if name == AUTO else name
 
 
 def _names(devices: list[Supplied], given: str | None) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Self
 
 _CHOOSE_A_CLUSTER = ("--context", "--kube-context", "--cluster", "--server", "--kubeconfig")
 _CHANGE_NOTHING = ("--request-timeout", "--token", "--as", "--user", "--insecure-skip-tls-verify")
+_NOT_STORED = (*_CHOOSE_A_CLUSTER, *_CHANGE_NOTHING)
 _SHORT = {"--namespace": "-n", "--selector": "-l", "--output": "-o", "--all-namespaces": "-A"}
 _ORDER = ("-n", "-A", "-l", "--field-selector")
 _TAKE_A_VALUE = frozenset(
@@ -44,26 +45,21 @@ class KubectlLine:
                 options[name] = value
             else:
                 words.append(word)
-            if name not in (*_CHOOSE_A_CLUSTER, *_CHANGE_NOTHING):
+            if name not in _NOT_STORED:
                 kept += typed
         chosen = [options[name] for name in _CHOOSE_A_CLUSTER if name in options]
         return cls(words, options, list(rest), " ".join(kept), chosen[0] if chosen else None)
 
     def entered(self) -> tuple[str, str] | None:
         """The pod or node that it enters, and the line that it runs there."""
-        if (
-            self.words[1:2] not in (["exec"], ["rsh"], ["debug"], ["node-shell"])
-            or not self.words[2:]
-        ):
+        if not self.words[2:] or self.words[1] not in ("exec", "rsh", "debug", "node-shell"):
             return None
         on_host = ["nsenter"] if self.words[1] == "node-shell" else []
         return self.words[-1].rpartition("/")[2], " ".join((*on_host, *self.inner))
 
     def in_order(self) -> str:
         """The line as sitesweep's own are written: the verb, the objects, then the options."""
-        names = [
-            name for name in self.options if name not in (*_CHOOSE_A_CLUSTER, *_CHANGE_NOTHING)
-        ]
+        names = [name for name in self.options if name not in _NOT_STORED]
         names.sort(key=lambda name: (name == "-o", (*_ORDER, name).index(name)))
         objects = [part for word in self.words for part in word.split("/", 1)]
         return " ".join((*objects, *(f"{name} {self.options[name]}".strip() for name in names)))

@@ -1,12 +1,12 @@
 """Tell apart devices that share a name or a prompt, by what they answer."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from sitesweep.collectors.capture import Capture
 from sitesweep.collectors.platforms import identify
-from sitesweep.collectors.platforms.linux.system import DMI_SYSTEM
+from sitesweep.collectors.platforms.linux.system import DMI_SYSTEM, HOSTNAME
 from sitesweep.collectors.readings import parse_capture
 from sitesweep.evidence.supplied.logs import LoggedDevice
 from sitesweep.evidence.supplied.shell_line import is_known
@@ -20,6 +20,15 @@ _OF_THE_MACHINE = re.compile(r"^[ \t]*(Product Name|Serial Number): (.+)\n", re.
 _VERSIONS = ("version", "running", "driver")
 
 _Values = dict[object, set[str]]
+
+
+def host_name(captures: Iterable[Capture]) -> str | None:
+    """The host's own name, unless it is the one that every unnamed host has."""
+    for capture in captures:
+        for fact in parse_capture(HOSTNAME, capture).facts if capture.line == HOSTNAME.line else ():
+            if isinstance(fact, Hostname) and fact.name.partition(".")[0] != "localhost":
+                return fact.name
+    return None
 
 
 def machine(captures: Iterable[Capture]) -> _Values:
@@ -75,7 +84,7 @@ def split_by_answers(session: LoggedDevice, platforms: Sequence[str]) -> list[Lo
     if not starts[1:]:
         return [session]
     parts = (session.captures[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
-    return [replace(session, host=next(_host_names(p), None), captures=p) for p in parts]
+    return [replace(session, host=host_name(c for _, c in p), captures=p) for p in parts]
 
 
 def _answer(at: int, output: bytes, facts: Iterable[Fact]) -> _Answer:
@@ -89,10 +98,3 @@ def _answer(at: int, output: bytes, facts: Iterable[Fact]) -> _Answer:
                 key = type(fact), name, *fact.names(), *subject
                 values.setdefault(key, set()).add(str(value))
     return answer
-
-
-def _host_names(captures: Iterable[tuple[int, Capture]]) -> Iterator[str]:
-    for _, capture in captures:
-        if capture.line == "hostname" and (known := identify("linux", capture.line)):
-            facts = parse_capture(known.command, capture).facts
-            yield from (fact.name for fact in facts if isinstance(fact, Hostname))

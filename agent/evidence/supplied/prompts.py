@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from sitesweep.evidence.supplied.line_editing import as_entered
 from sitesweep.evidence.supplied.shell_line import asks_anything, shell_line
 from sitesweep.parsers.text import clean
 
@@ -39,16 +40,6 @@ _UPPER_LINE = re.compile(
     rf"[\u250c\u256d]\u2500.*|~(?:/\S*)?(?: on .*)?|\W{{0,3}}{_USER_AT_HOST}(?: \w+)?[ :][~/].*"
 )
 _ZSH_LINE_END = re.compile(rb"(?:\x1b\[1m)?\x1b\[7m[%#]")
-
-_STEP = re.compile(
-    r"\x1b\[(\d{0,3})([CDGKP@])"
-    r"|\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()]?.)"
-    r"|([ -~]+|.)",
-    re.DOTALL,
-)
-# At the right margin a shell sends a space and a return, or repeats a letter after a return.
-_WRAP = re.compile(r"(?<=[^\r]{40}) \r(?:\x1b\[K)?(?:(.)\r(?=\1))?(?=\S)")
-_WIDEST = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,11 +86,10 @@ def command_alone(raw: bytes) -> Prompt | None:
 
 def with_line_above(prompt: Prompt, raw: bytes) -> Prompt | None:
     """The whole prompt, if it has two lines and this is the first: the host and the folder."""
-    if any(map(str.isalnum, prompt.text)) or not _UPPER_LINE.fullmatch(
-        above := clean(raw[:400]).strip()
-    ):
+    if any(map(str.isalnum, prompt.text)):
         return None
-    return replace(prompt, host=_host_in(above))
+    above = clean(raw[:400]).strip()
+    return replace(prompt, host=_host_in(above)) if _UPPER_LINE.fullmatch(above) else None
 
 
 def _host_in(prompt: str) -> str | None:
@@ -126,7 +116,7 @@ def after_output(raw: bytes, last: Prompt) -> Iterator[bytes]:
 
 @lru_cache(maxsize=1024)
 def _prompt_again(text: str) -> re.Pattern[str]:
-    return re.compile(r"\d\d?:\d\d(?::\d\d)?".join(map(re.escape, re.split(_TIME, text))))
+    return re.compile(_TIME.join(map(re.escape, re.split(_TIME, text))))
 
 
 def _prompt(line: str) -> Prompt | None:
@@ -153,34 +143,3 @@ def _prompt(line: str) -> Prompt | None:
 
 def _typed(line: str, prompt: re.Match[str]) -> str:
     return " ".join(line[prompt.end() :].split())
-
-
-def as_entered(raw: bytes) -> list[str]:
-    """What may have been typed: the line as a terminal showed it, then with wrapping undone."""
-    text = raw.decode(errors="replace").rstrip("\r\n")
-    return [_shown(form) for form in dict.fromkeys((text, _WRAP.sub("", text)))]
-
-
-def _shown(text: str) -> str:
-    if text.isprintable():
-        return text
-    line, at = "", 0
-    for digits, verb, written in _STEP.findall(text):
-        count = int(digits or 1)
-        if written == "\r":
-            at = 0
-        elif written == "\b" or verb == "D":
-            at = max(at - count, 0)
-        elif verb in ("C", "G"):
-            at = min(at + count if verb == "C" else max(count - 1, 0), _WIDEST)
-        elif verb == "K":
-            line = line[:at] if digits in ("", "0") else ""
-        elif verb == "P":
-            line = line[:at] + line[at + count :]
-        elif verb == "@" and at < len(line):
-            line = (line[:at] + " " * count + line[at:])[:_WIDEST]
-        elif written and (written.isprintable() or written.isspace()):
-            cells = written if written.isprintable() else " "
-            line = line[:at].ljust(at) + cells + line[at + len(cells) :]
-            at += len(cells)
-    return line[:_WIDEST]

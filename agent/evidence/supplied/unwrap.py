@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sitesweep.evidence.text_limits import line_count, refuse_past_limit, split_lines
 from sitesweep.inputs.errors import InputError
-from sitesweep.inputs.files import narrowed, read_bytes
+from sitesweep.inputs.files import as_utf8, read_bytes
 
 LARGEST_LOG = 64 << 20
 BREAK = b"\x00end of the pasted text"
@@ -30,7 +30,7 @@ def lines_of(path: Path, ignored: list[str]) -> list[bytes]:
     lines: list[bytes] = []
     count = 0
     for part in _mail_parts(data, path, ignored) if path.suffix.casefold() == ".eml" else [data]:
-        of_part = split_lines(_narrow(part), path, count)
+        of_part = split_lines(_plain_text(part), path, count)
         count += len(of_part)
         lines += _unquoted(of_part)
         lines.append(BREAK)
@@ -58,9 +58,9 @@ def _mail_parts(data: bytes, path: Path, ignored: list[str]) -> list[bytes]:
     return texts
 
 
-def _narrow(data: bytes) -> bytes:
+def _plain_text(data: bytes) -> bytes:
     """The text as UTF-8, with newlines if its lines end in a carriage return alone."""
-    data = narrowed(data)
+    data = as_utf8(data)
     return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 

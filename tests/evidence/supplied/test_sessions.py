@@ -284,3 +284,8 @@ def test_redact_tells_an_image_tag_from_an_address(tmp_path):
         (text,) = (safe.capture(record).stdout for record in safe.records)
     assert b"doca_telemetry:1.19.5.1-doca2.9.0" in text
     assert b"10.9.8.7" not in everything_in(tmp_path / "safe")
+
+
+def test_two_hosts_that_both_call_themselves_localhost_stay_two(read):
+    versions = (OFED, OFED.replace("25.10", "24.10"))
+    assert len(read("".join(f"$ hostname\nlocalhost\n$ ofed_info -s\n{v}" for v in versions))) == 2

@@ -38,7 +38,7 @@ def test_text_is_read_at_a_limit_and_refused_past_it(
     monkeypatch.setitem(MOST, what, limit)
     assert run(command, sent, "-o", tmp_path / "at").exit_code != 2
     monkeypatch.setitem(MOST, what, limit - 1)
-    monkeypatch.setattr("sitesweep.evidence.supplied.gather.likeliest", None)
+    monkeypatch.setattr("sitesweep.evidence.supplied.gather.platform_of", None)
     result = run(command, sent, "-o", tmp_path / "past")
     assert result.exit_code == 2
     assert f"sent.txt: goes past the limit of {limit - 1} {what}" in result.stderr

@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from sitesweep.collectors.capture import Capture
 from sitesweep.collectors.platforms.linux.card_commands import LSPCI
 from sitesweep.collectors.platforms.linux.system import HOSTNAME, OS_RELEASE
-from sitesweep.evidence.supplied.archives.captures import Report, host_captures, host_name
+from sitesweep.evidence.supplied.archives.captures import Report, host_captures
 from sitesweep.evidence.supplied.archives.host_members import BUG_REPORT, BUG_REPORT_START
 from sitesweep.evidence.supplied.archives.limits import Meter, Refused, Stream, within_limits
 from sitesweep.evidence.supplied.archives.sections import sections
+from sitesweep.evidence.supplied.namesakes import host_name
 
 MEMBER = re.compile(r"(?:^|/)(?!\._)[^/]*nvidia-bug-report[^/]*\Z")
 SIGN = re.compile(rb"\s*_{44}\s+" + BUG_REPORT_START.encode())

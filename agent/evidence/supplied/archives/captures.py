@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from sitesweep.collectors.capture import Capture, Origin
 from sitesweep.collectors.platforms import identify
-from sitesweep.collectors.platforms.linux.system import HOSTNAME
-from sitesweep.collectors.readings import parse_capture
 from sitesweep.evidence.supplied.archives.host_members import Row
-from sitesweep.parsers.facts.network import Hostname
 
 _MOST_NAMED = 8
 
@@ -54,12 +51,3 @@ def paths_of(members: Iterable[str]) -> str:
     if len(paths) > _MOST_NAMED:
         return f"{folder}*"
     return f"{folder}{{{','.join(path.removeprefix(folder) for path in paths)}}}"
-
-
-def host_name(captures: Iterable[Capture]) -> str | None:
-    """The host's own name, unless it is the one that every unnamed host has."""
-    for capture in captures:
-        for fact in parse_capture(HOSTNAME, capture).facts if capture.line == HOSTNAME.line else ():
-            if isinstance(fact, Hostname) and fact.name.partition(".")[0] != "localhost":
-                return fact.name
-    return None

@@ -88,7 +88,7 @@ def _is_foreign(path: str, text: bytes) -> bool:
 
 
 def cluster_root(folder: str) -> str:
-    """A must-gather has a folder for each image that it ran. They are all of one cluster."""
+    """The folder of the whole cluster. A must-gather has one below it for each image."""
     return _IMAGE_FOLDER.sub("", folder)
 
 

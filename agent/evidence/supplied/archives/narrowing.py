@@ -82,7 +82,7 @@ def firmware_settings(text: bytes) -> bytes:
 
 
 def os_release(text: bytes) -> bytes | None:
-    """None where a tool that knows no links has left the link's path in its place."""
+    """The file, or None where a tool that knows no links left the link's path in its place."""
     return text if b"=" in text else None
 
 

@@ -9,19 +9,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sitesweep.collectors.capture import Capture, Outcome
+from sitesweep.collectors.capture import TIMEOUT_STATUS, Capture, Outcome
 from sitesweep.collectors.platforms import identify
 from sitesweep.collectors.platforms.linux.card_commands import ETHTOOL_I
 from sitesweep.collectors.platforms.linux.system import DMI_FILES
-from sitesweep.evidence.supplied.archives.captures import Report, host_captures, host_name, joined
+from sitesweep.evidence.supplied.archives.captures import Report, host_captures, joined
 from sitesweep.evidence.supplied.archives.host_members import SOS
 from sitesweep.evidence.supplied.archives.limits import Refused
+from sitesweep.evidence.supplied.namesakes import host_name
 from sitesweep.parsers.json_text import Lenient
 
 _MANIFEST = "sos_reports/manifest.json"
 MEMBER = re.compile(rf"(?:^|/)({'|'.join((_MANIFEST, *(row.member for row in SOS)))})\Z")
 FOLDER = re.compile(r"(?:^|/)(?:sos_commands(?:/[^/]+)?|sos_reports)\Z")
-_TIMEOUT_STATUS = 124
 _FALSE_WHEN_OBFUSCATED = ("hostname", "ip -d address")
 _ON_PCI = re.compile(rb"^bus-info: [0-9a-f]{4,8}:", re.MULTILINE)
 _NVIDIA_DRIVER = re.compile(rb"^driver: mlx", re.MULTILINE)
@@ -77,7 +77,7 @@ class SosReport:
         capture = replace(capture, exit_status=run.return_code, started=run.started or begun)
         if run.truncated or real.endswith(".tailed"):
             return replace(capture, line=f"{capture.line} | tail")
-        if run.return_code == _TIMEOUT_STATUS:
+        if run.return_code == TIMEOUT_STATUS:
             return replace(capture, outcome=Outcome.TIMED_OUT, reason="sos stopped it for time")
         return capture
 
