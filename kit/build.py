@@ -132,9 +132,8 @@ def _licences(wheels: Path) -> str:
             or (about["License"] or "see the wheel").splitlines()[0]
         )
         lines[about["Name"].lower()] = f"{about['Name']} {about['Version']}: {licence}\n"
-    return "Each wheel holds the full text of its licence.\n\n" + "".join(
-        map(lines.__getitem__, sorted(lines))
-    )
+    listed = "".join(lines[name] for name in sorted(lines))
+    return f"Each wheel holds the full text of its licence.\n\n{listed}"
 
 
 def _name(url: str) -> str:

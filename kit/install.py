@@ -20,14 +20,7 @@ def main() -> None:
     venv.create(folder, symlinks=os.name != "nt")
     [pip] = KIT.glob("wheels/pip-*.whl")
     [project] = KIT.glob("wheels/sitesweep-*.whl")
-    install = [
-        "install",
-        "--isolated",
-        "--quiet",
-        "--no-index",
-        "--find-links",
-        str(KIT / "wheels"),
-    ]
+    install = ["install", "--isolated", "--quiet", "--no-index", "--find-links", str(pip.parent)]
     if subprocess.call([str(programs / "python"), str(pip / "pip"), *install, str(project)]):
         sys.exit(
             "The install failed. README.txt lists the systems and Pythons that this kit is for."

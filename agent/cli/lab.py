@@ -28,11 +28,11 @@ def command(source: str, output: Path | None) -> None:
     """
     from sitesweep.evidence.folders import new_folder
     from sitesweep.evidence.history import FROM_UNSEALED
-    from sitesweep.lab.rehearsal import host
     from sitesweep.lab.server import Lab
+    from sitesweep.lab.serving import serve
     from sitesweep.lab.sources import devices_of
 
     lab = Lab(devices_of(source))
     if any(device.from_unsealed for device in lab.devices.values()):
         warn(FROM_UNSEALED)
-    host(lab, new_folder(output, "lab"), click.echo)
+    serve(lab, new_folder(output, "lab"), click.echo)

@@ -120,11 +120,11 @@ def command(
 def _dry_run(endpoints: "list[Endpoint]", options: "SweepOptions") -> int:
     import asyncio
 
-    from sitesweep.sweep.dry_run import all_well, login_table, try_logins
+    from sitesweep.sweep.dry_run import login_table, none_failed, try_logins
 
     logins = asyncio.run(try_logins(endpoints, options))
     click.echo(login_table(logins))
-    return 0 if all_well(logins) else INCOMPLETE
+    return 0 if none_failed(logins) else INCOMPLETE
 
 
 def _show(done: "SweptSite") -> int:

@@ -1,1 +1,1 @@
-"""An SSH server that replays fixtures and bundles."""
+"""An SSH and Redfish server that replays fixtures and bundles."""

@@ -28,9 +28,7 @@ def answer(device: LabDevice, wire: str) -> Capture:
         return failed(line, _NO_PRIVILEGE.get(device.platform, "% Error: Permission denied.\n"), 1)
     if not device.behaviour.sbin_on_path and _lies_in_sbin(device, wire, line):
         return _not_found(device, wire, line)
-    if first := device.first_answers.get(line):
-        return first.popleft()
-    return device.answers.get(line) or _unknown(device, wire, line)
+    return device.next_answer(line) or _unknown(device, wire, line)
 
 
 def failed(line: str, message: str, exit_status: int) -> Capture:

@@ -84,7 +84,7 @@ class Behaviour:
 
 def behaviour_from(headers: Mapping[str, str]) -> Behaviour:
     def choice(key: str, *words: Word) -> Word:
-        return one_of(key, headers.get(key, words[0]), words)
+        return header_word(key, headers.get(key, words[0]), words)
 
     platform = headers.get("platform", "")
     shell = platform_named(platform).shell if platform in NAMES else None
@@ -98,7 +98,9 @@ def behaviour_from(headers: Mapping[str, str]) -> Behaviour:
         unreliable_echo=choice("echo", "plain", "unreliable") == "unreliable",
         asks_consent=banner == "question",
         shows_menu=banner == "menu",
-        syslog=frozenset(one_of("syslog", w, tuple(Syslog)) for w in _listed(headers, "syslog")),
+        syslog=frozenset(
+            header_word("syslog", w, tuple(Syslog)) for w in _listed(headers, "syslog")
+        ),
         prompt=headers.get("prompt", "").strip('"') or None,
         unprivileged=_listed(headers, "unprivileged"),
         restricted=choice("shell", "full", "restricted") == "restricted",
@@ -108,13 +110,13 @@ def behaviour_from(headers: Mapping[str, str]) -> Behaviour:
         sudo_allows=_listed(headers, "sudo-allows"),
         sessions=_count(headers, "sessions") or (4 if platform == "idrac" else None),
         delays=_delays(headers.get("delay", "")),
-        fault=one_of("fault", fault, tuple(LabFault)) if fault else None,
+        fault=header_word("fault", fault, tuple(LabFault)) if fault else None,
         fault_on=fault_on,
         fault_times=_count(headers, "times"),
     )
 
 
-def one_of(key: str, value: str, words: tuple[Word, ...]) -> Word:
+def header_word(key: str, value: str, words: tuple[Word, ...]) -> Word:
     if value not in words:
         raise InputError(f"header '{key}': '{value}' is not known; {suggestion(value, words)}")
     return words[words.index(value)]

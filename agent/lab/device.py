@@ -13,7 +13,7 @@ from sitesweep.collectors.platforms import AUTO, NAMES, bare_line
 from sitesweep.evidence.transcript import Transcript
 from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
-from sitesweep.lab.behaviour import Behaviour, LabFault, behaviour_from, one_of
+from sitesweep.lab.behaviour import Behaviour, LabFault, behaviour_from, header_word
 
 LOOPBACK = "127.0.0.1"
 BASTION = "bastion"
@@ -76,12 +76,15 @@ class LabDevice:
     def name(self) -> str:
         return self.endpoint.name
 
+    def next_answer(self, line: str) -> Capture | None:
+        first = self.first_answers.get(line)
+        return first.popleft() if first else self.answers.get(line)
+
     def strikes(self, fault: LabFault, line: str | None = None) -> bool:
         """Whether to play this fault now. Counts it if so."""
         behaviour = self.behaviour
-        if behaviour.fault is not fault or not (
-            line is None or line.startswith(behaviour.fault_on)
-        ):
+        fits = line is None or line.startswith(behaviour.fault_on)
+        if behaviour.fault is not fault or not fits:
             return False
         if behaviour.fault_times is not None and self.tally.faults >= behaviour.fault_times:
             return False
@@ -96,7 +99,7 @@ def device_from(transcript: Transcript, file: str | None = None) -> LabDevice:
         raise InputError("a transcript for the lab needs a '### device: NAME' line")
     try:
         _refuse_typos(headers)
-        one_of("platform", platform, (*NAMES, BASTION))
+        header_word("platform", platform, (*NAMES, BASTION))
         return LabDevice(
             endpoint=_endpoint(name, platform, headers),
             platform=platform,
@@ -110,7 +113,10 @@ def device_from(transcript: Transcript, file: str | None = None) -> LabDevice:
 
 def _in_order(transcript: Transcript) -> dict[str, deque[Capture]]:
     answers: dict[str, deque[Capture]] = {}
-    if one_of("repeats", transcript.headers.get("repeats", "last"), ("last", "in-order")) != "last":
+    if (
+        header_word("repeats", transcript.headers.get("repeats", "last"), ("last", "in-order"))
+        != "last"
+    ):
         for capture in transcript.captures:
             answers.setdefault(bare_line(capture.line), deque()).append(capture)
     return answers
@@ -128,7 +134,9 @@ def _endpoint(name: str, platform: str, headers: Mapping[str, str]) -> Endpoint:
         "name": name,
         "host": LOOPBACK,
         "user": headers.get("user", _USERS.get(platform, "admin")),
-        "platform": one_of("declared", headers.get("declared", platform), (*NAMES, AUTO, BASTION)),
+        "platform": header_word(
+            "declared", headers.get("declared", platform), (*NAMES, AUTO, BASTION)
+        ),
         "roles": [role.strip() for role in headers.get("role", "").split("+") if role],
     }
     if headers.get("transport") == REDFISH and columns["platform"] != "idrac":

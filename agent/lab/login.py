@@ -26,7 +26,7 @@ Challenge = bool | tuple[str, str, str, list[tuple[str, bool]]]
 
 
 @dataclass(kw_only=True)
-class Grounds:
+class LabState:
     """What all connections of one lab share."""
 
     password: str
@@ -35,24 +35,24 @@ class Grounds:
     connections: set[asyncssh.SSHServerConnection] = field(default_factory=set)
 
 
-class Doorway(asyncssh.SSHServer):
+class LabConnection(asyncssh.SSHServer):
     _connection: asyncssh.SSHServerConnection
 
-    def __init__(self, device: LabDevice, grounds: Grounds) -> None:
+    def __init__(self, device: LabDevice, state: LabState) -> None:
         self._device = device
         self._tally = device.tally
-        self._grounds = grounds
+        self._state = state
         self._password_taken = False
         self._prompts: list[str] = []
         self._closed = asyncio.Event()
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._connection = conn
-        self._grounds.connections.add(conn)
+        self._state.connections.add(conn)
         self._tally.connections += 1
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._grounds.connections.discard(self._connection)
+        self._state.connections.discard(self._connection)
         self._closed.set()
 
     async def begin_auth(self, username: str) -> bool:
@@ -101,13 +101,13 @@ class Doorway(asyncssh.SSHServer):
         full = limit is not None and self._tally.open_sessions >= limit
         if full or self._device.strikes(LabFault.REFUSED_CHANNEL):
             raise asyncssh.ChannelOpenError(asyncssh.OPEN_CONNECT_FAILED, "open failed")
-        return LabSession(self._device, self._grounds.password)
+        return LabSession(self._device, self._state.password)
 
     def connection_requested(
         self, dest_host: str, dest_port: int, orig_host: str, orig_port: int
     ) -> bool:
         """Allow forwarding only on a bastion, and only to this lab's own ports."""
-        own = dest_host == LOOPBACK and dest_port in self._grounds.ports
+        own = dest_host == LOOPBACK and dest_port in self._state.ports
         if self._device.platform != BASTION or not own:
             raise asyncssh.ChannelOpenError(
                 asyncssh.OPEN_ADMINISTRATIVELY_PROHIBITED, "open failed"
@@ -123,7 +123,7 @@ class Doorway(asyncssh.SSHServer):
 
     def _accepts(self, username: str, prompt: str, given: str) -> bool:
         self._tally.passwords.append(prompt.strip())
-        right = {_PASSWORD: self._grounds.password, _CODE: self._grounds.code}.get(prompt)
+        right = {_PASSWORD: self._state.password, _CODE: self._state.code}.get(prompt)
         known = username == self._device.endpoint.user
         if known and given == right and self._device.behaviour.login is not LoginMethod.REFUSED:
             return True

@@ -74,8 +74,7 @@ async def _reply(device: LabDevice, password: str, request: web.BaseRequest) -> 
             await flood.write(_FLOOD)
             await asyncio.sleep(0)  # A write to a lost connection neither waits nor fails.
         return flood
-    first = device.first_answers.get(line)
-    capture = first.popleft() if first else device.answers.get(line)
+    capture = device.next_answer(line)
     if capture is None or (status := status_of(capture)) is None:
         return _error(404, "The resource was not found.")
     body = capture.stdout or capture.stderr.partition(b"\n")[2]

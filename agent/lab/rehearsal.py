@@ -1,12 +1,6 @@
-"""Uses the lab: sweeps it as a customer's site is swept, or keeps it up for another terminal."""
+"""Sweep the lab as a customer's site is swept."""
 
 import asyncio
-import os
-import shlex
-import signal
-import sys
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,9 +8,7 @@ from typing import Any
 
 from sitesweep.evidence.folders import writing_to
 from sitesweep.evidence.visit import Visit
-from sitesweep.inputs.text import counted
 from sitesweep.jobs.publish import assess_written, publish
-from sitesweep.lab.behaviour import LoginMethod
 from sitesweep.lab.server import Lab
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.judge import SupportPolicy
@@ -41,43 +33,3 @@ async def _sweep(
             options = replace(options, environment=lab.variables, **choices)
             replay = Replay(any(device.from_unsealed for device in lab.devices.values()))
             return await collect(lab.endpoints, folder, options, catalog_version, replay=replay)
-
-
-def host(lab: Lab, folder: Path, say: Callable[[str], None]) -> None:
-    """Serve the lab until Ctrl-C or SIGTERM."""
-    with suppress(KeyboardInterrupt):
-        asyncio.run(_serve(lab, folder, say))
-
-
-async def _serve(lab: Lab, folder: Path, say: Callable[[str], None]) -> None:
-    stopped = asyncio.Event()
-    if sys.platform != "win32":
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopped.set)
-    async with lab:
-        inventory = lab.write_inventory(folder)
-        known_hosts = lab.write_known_hosts(folder / "known_hosts")
-        devices = counted(len(lab.endpoints), "device")
-        say(f"{devices} on loopback. Sweep them from another terminal:")
-        say(f"\n  {sweep_command(lab, inventory, known_hosts)}\n")
-        if any(
-            device.behaviour.login is LoginMethod.ONE_TIME_CODE for device in lab.devices.values()
-        ):
-            say(f"The one-time code is {lab.code}.")
-        say("Ctrl-C stops the lab.")
-        await stopped.wait()
-
-
-def sweep_command(lab: Lab, inventory: Path, known_hosts: Path) -> str:
-    if os.name == "nt":
-        setting = "".join(f"$env:{name}='{lab.password}'; " for name in lab.variables)
-        quote = _powershell_quote
-    else:
-        setting = "".join(f"{name}={lab.password} " for name in lab.variables)
-        quote = shlex.quote
-    paths = [quote(str(path.resolve())) for path in (inventory, known_hosts)]
-    include = f" --include {','.join(sorted(lab.opt_ins))}" if lab.opt_ins else ""
-    return f"{setting}sitesweep sweep {paths[0]} --known-hosts {paths[1]}{include}"
-
-
-def _powershell_quote(s: str) -> str:
-    return "'" + s.replace("'", "''") + "'"

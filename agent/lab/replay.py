@@ -29,12 +29,8 @@ def _device(bundle: Bundle, endpoint: Endpoint) -> LabDevice:
     contact = bundle.contact(endpoint)
     if reason := unknown_platform(contact):
         raise InputError(f"{bundle.path}: {endpoint.name} cannot be replayed: {reason}")
-    records = [
-        entry
-        for entry in bundle.entries[endpoint.name]
-        if isinstance(entry, Record)
-        and entry.outcome not in (Outcome.NOT_SENT, Outcome.NOT_APPROVED)
-    ]
+    unsent = (Outcome.NOT_SENT, Outcome.NOT_APPROVED)
+    records = [r for r in bundle.records_of(endpoint.name) if r.outcome not in unsent]
     answers = _answers(bundle, records)
     granted = _granted_by_sudo(bundle.visit(endpoint).readings)
     # Detection can run again only where we hold the answers to its probes.

@@ -21,7 +21,7 @@ from sitesweep.inputs.errors import InputError
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.lab.behaviour import LabFault
 from sitesweep.lab.device import BASTION, LOOPBACK, LabDevice, device_from
-from sitesweep.lab.login import Doorway, Grounds
+from sitesweep.lab.login import LabConnection, LabState
 from sitesweep.sweep.descriptors import raise_limit
 from sitesweep.sweep.options import SweepOptions
 from sitesweep.sweep.passwords import LOGIN, SUDO, variable_for
@@ -42,7 +42,7 @@ class Lab:
         """What a `one-time-code` login asks for after the password."""
         self.ports: dict[str, int] = {}
         self._keys: dict[str, asyncssh.SSHKey] = {}
-        self._grounds = Grounds(password=self.password, code=self.code, ports=self.ports.values())
+        self._state = LabState(password=self.password, code=self.code, ports=self.ports.values())
         self._exits = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -141,18 +141,19 @@ class Lab:
         self.ports[device.name] = port.getsockname()[1]
         if device.behaviour.fault is LabFault.SILENT:
             port.listen()
-        elif (
-            device.behaviour.fault is not LabFault.REFUSED and device.endpoint.transport == REDFISH
-        ):
+        elif device.behaviour.fault is LabFault.REFUSED:
+            if sys.platform == "darwin":
+                port.close()  # There, a port that is only bound is silent instead of refusing.
+        elif device.endpoint.transport == REDFISH:
             from sitesweep.lab.redfish import serving  # Slow to import.
 
             service = serving(device, port, self.password)
             self._keys[device.name] = await self._exits.enter_async_context(service)
-        elif device.behaviour.fault is not LabFault.REFUSED:
+        else:
             self._keys[device.name] = _new_key()
             acceptor = await asyncssh.listen(
                 sock=port,
-                server_factory=partial(Doorway, device, self._grounds),
+                server_factory=partial(LabConnection, device, self._state),
                 server_host_keys=[self._keys[device.name]],
                 config=None,
                 gss_host=None,
@@ -162,11 +163,9 @@ class Lab:
                 x509_trusted_certs=None,
             )
             self._exits.callback(acceptor.close)
-        elif sys.platform == "darwin":
-            port.close()  # There, a port that is only bound is silent instead of refusing.
 
     async def _hang_up(self) -> None:
-        connections = list(self._grounds.connections)
+        connections = list(self._state.connections)
         for connection in connections:
             connection.abort()
         await asyncio.gather(*(connection.wait_closed() for connection in connections))

@@ -1,6 +1,5 @@
 """What a user may name as a lab: a scenario, a bundle, or transcripts of their own."""
 
-from codecs import BOM_UTF8
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -10,7 +9,7 @@ from sitesweep.evidence.layout import JOURNAL, MANIFEST
 from sitesweep.evidence.text_limits import refuse_past_limit
 from sitesweep.evidence.transcript import Transcript, read_transcripts
 from sitesweep.inputs.errors import InputError, suggestion
-from sitesweep.inputs.files import read_bytes
+from sitesweep.inputs.files import as_utf8, read_bytes
 from sitesweep.lab.device import LabDevice, device_from
 from sitesweep.lab.replay import bundle_devices
 from sitesweep.lab.scenario_list import SCENARIOS
@@ -37,7 +36,7 @@ def _from_files(files: list[Path], source: Path) -> list[LabDevice]:
         raise InputError(f"{source}: holds neither a bundle nor transcripts (*.txt)")
     devices, commands = [], 0
     for file in files:
-        for transcript in read_transcripts(read_bytes(file).removeprefix(BOM_UTF8), str(file)):
+        for transcript in read_transcripts(as_utf8(read_bytes(file)), str(file)):
             transcript.headers.setdefault("device", file.stem)
             devices.append(device_from(transcript, str(file)))
             commands += len(transcript.captures)

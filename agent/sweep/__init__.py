@@ -1,1 +1,1 @@
-"""Scheduling, progress and resume."""
+"""Logins, scheduling, progress and resume."""

@@ -48,7 +48,7 @@ _LOGINS_AT_ONCE = 8
 
 
 @dataclass(frozen=True, slots=True)
-class _Door:
+class _Target:
     """Everything that one login needs."""
 
     route: Route
@@ -82,8 +82,8 @@ class Access:
         self.known_hosts = KnownHosts(hops, options.known_hosts, options.accept_new_host_keys)
         self.host_keys: dict[Route, HostKey] = {}
         self._keyring = Keyring(self._passphrase)
-        self._jump_hosts = JumpHosts(self._enter_jump_host)
-        self._doorways = defaultdict[object, asyncio.Semaphore](
+        self._jump_hosts = JumpHosts(self._log_in_to_jump_host)
+        self._login_slots = defaultdict[object, asyncio.Semaphore](
             lambda: asyncio.Semaphore(_LOGINS_AT_ONCE)
         )
         self._codes_declined = False
@@ -116,7 +116,7 @@ class Access:
         """Log in to a device. Raises a Fault."""
         if endpoint.host == LOCAL:
             return Session(LocalTransport())
-        return Session(await self._enter_by_ssh(self._door(endpoint, device_log)))
+        return Session(await self._log_in_by_ssh(self._target(endpoint, device_log)))
 
     async def open_redfish(
         self, endpoint: Endpoint, guard: Guard, proof: Request, device_log: logging.Logger
@@ -124,21 +124,21 @@ class Access:
         """Log in to an iDRAC by sending `proof`, and give its reply too. Raises a Fault."""
         from sitesweep.collectors.transports import redfish  # Slow to import.
 
-        door = self._door(endpoint, device_log)
-        via = partial(self._jump_hosts.transport, door.route[:-1])
-        return await self._enter(door, lambda login: redfish.connect(login, via, guard, proof))
+        target = self._target(endpoint, device_log)
+        via = partial(self._jump_hosts.transport, target.route[:-1])
+        return await self._log_in(target, lambda login: redfish.connect(login, via, guard, proof))
 
     def accept(self, new_keys: Sequence[HostKey]) -> None:
         for key in new_keys:
             self.known_hosts.accept(key)
         self._jump_hosts.forget_refused_keys()
 
-    def _door(self, endpoint: Endpoint, device_log: logging.Logger) -> _Door:
+    def _target(self, endpoint: Endpoint, device_log: logging.Logger) -> _Target:
         *jumps, device = self._routes[endpoint.name]
         for hop in (device, *jumps):
             if hop.refusal:
                 raise Fault(("" if hop is device else f"jump host {hop.address}: ") + hop.refusal)
-        return _Door(
+        return _Target(
             self._routes[endpoint.name],
             self.credentials.login(endpoint.credential),
             endpoint.platform,
@@ -147,30 +147,32 @@ class Access:
             with_keys=_takes_keys(endpoint),
         )
 
-    async def _enter_by_ssh(self, door: _Door) -> Transport:
+    async def _log_in_by_ssh(self, target: _Target) -> Transport:
         async def connect(login: Login) -> Transport:
-            via = await self._jump_hosts.transport(door.route[:-1])
-            return await _connect(login, via, door.transport)
+            via = await self._jump_hosts.transport(target.route[:-1])
+            return await _connect(login, via, target.transport)
 
-        return await self._enter(door, connect)
+        return await self._log_in(target, connect)
 
-    async def _enter(self, door: _Door, connect: Callable[[Login], Awaitable[T]]) -> T:
-        jumps, hop = door.route[:-1], door.route[-1]
-        keys = self._keys(hop, door.transport) if door.with_keys else []
+    async def _log_in(self, target: _Target, connect: Callable[[Login], Awaitable[T]]) -> T:
+        jumps, hop = target.route[:-1], target.route[-1]
+        keys = self._keys(hop, target.transport) if target.with_keys else []
         pauses = iter(_RETRY_PAUSES_S)
         while True:
-            login = self._login(door, keys)
+            login = self._attempt(target, keys)
             try:
-                async with self._doorways[jumps, hop.address]:
+                async with self._login_slots[jumps, hop.address]:
                     return await connect(login)
             except Transient as fault:
                 if (pause := next(pauses, None)) is None:
                     raise Fault(str(fault)) from None
                 keys = login.keys if isinstance(fault, TooManyKeys) else keys
             finally:
-                door.log.debug("login by %s, after %d jumps: %s", door.transport, len(jumps), login)
+                target.log.debug(
+                    "login by %s, after %d jumps: %s", target.transport, len(jumps), login
+                )
                 if login.host_key:
-                    self.host_keys[door.route] = login.host_key
+                    self.host_keys[target.route] = login.host_key
             await asyncio.sleep(pause * random.uniform(0.5, 1))
 
     def _keys(self, hop: Hop, transport: str) -> list[UserKey]:
@@ -178,22 +180,22 @@ class Access:
         defaults = () if hop.identities else self._default_keys
         return self._keyring.offer(named, defaults, transport == "legacy", hop.identities_only)
 
-    def _login(self, door: _Door, keys: list[UserKey]) -> Login:
-        hop = door.route[-1]
+    def _attempt(self, target: _Target, keys: list[UserKey]) -> Login:
+        hop = target.route[-1]
         return Login(
             hop,
             self.known_hosts,
             keys,
             take_turn=partial(
-                door.credential.turn, Purpose(hop.user, door.platform), door.route, str(hop)
+                target.credential.turn, Purpose(hop.user, target.platform), target.route, str(hop)
             ),
             ask_code=partial(self._code, hop),
             timeout_s=self._options.connect_timeout,
         )
 
-    async def _enter_jump_host(self, route: Route) -> AsyncsshTransport:
-        transport = await self._enter_by_ssh(
-            _Door(route, self.credentials.jump(), "jump hosts", log)
+    async def _log_in_to_jump_host(self, route: Route) -> AsyncsshTransport:
+        transport = await self._log_in_by_ssh(
+            _Target(route, self.credentials.jump(), "jump hosts", log)
         )
         assert isinstance(transport, AsyncsshTransport)
         return transport

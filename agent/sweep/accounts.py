@@ -76,21 +76,25 @@ class Accounts:
         account, user = self._account(purpose), purpose.user
         if password == account.insisted_on:
             return None
-        if _enough(nowhere := [t for t in self._doubtful.get(password, ()) if t.failure]):
-            return f"it {_fate(nowhere)} twice, and has not worked anywhere"
+        if _at_the_limit(nowhere := [t for t in self._doubtful.get(password, ()) if t.failure]):
+            return f"it {_how_they_failed(nowhere)} twice, and has not worked anywhere"
         own = [t for t in account.failures if t.password == password]
         recent = [t for t in account.failures if t.number > account.forgiven]
         if purpose.sudo_line:
             by_sudo = [t for t in {*own, *recent} if t.purpose.sudo_line]
             if sum(each.cost for each in by_sudo) >= MOST_FAILURES:
-                return f"a sudo password for {user} {_fate(by_sudo)}"
+                return f"a sudo password for {user} {_how_they_failed(by_sudo)}"
             if any(each.device == device for each in account.failures):
                 return f"a password for {user} has failed on this device"
-        if _enough(here := [t for t in own if t.purpose == purpose]):
-            return f"it {_fate(here)} twice in a row on {purpose.platform}"
+        if _at_the_limit(here := [t for t in own if t.purpose == purpose]):
+            return f"it {_how_they_failed(here)} twice in a row on {purpose.platform}"
         if (password, purpose) in account.last_worked:
             recent = [each for each in account.in_a_row if each.failure]
-        return f"a password for {user} {_fate(recent)} twice" if _enough(recent) else None
+        return (
+            f"a password for {user} {_how_they_failed(recent)} twice"
+            if _at_the_limit(recent)
+            else None
+        )
 
     def has_room(self, password: str, purpose: Purpose) -> bool:
         """Whether one more try may go before the answers to the others are in."""
@@ -133,7 +137,7 @@ class Accounts:
     def begin(
         self, password: str, purpose: Purpose, device: object
     ) -> Callable[[LoginOutcome], None]:
-        """Counts a try as in flight, until its verdict is given to the function returned."""
+        """Counts a try as in flight, until its outcome is given to the function returned."""
         account, this = self._account(purpose), _Try(next(self._numbers), password, purpose, device)
         if insisted := password == account.insisted_on:
             account.insisted_on = None
@@ -141,30 +145,30 @@ class Accounts:
         if password not in self._worked:
             self._doubtful[password].append(this)
 
-        def settle(verdict: LoginOutcome) -> None:
-            if insisted and verdict is LoginOutcome.WORKED:
+        def settle(outcome: LoginOutcome) -> None:
+            if insisted and outcome is LoginOutcome.WORKED:
                 account.forgiven = this.number
-            self._settle(account, this, verdict)
+            self._settle(account, this, outcome)
 
         return settle
 
-    def _settle(self, account: _Account, this: _Try, verdict: LoginOutcome) -> None:
+    def _settle(self, account: _Account, this: _Try, outcome: LoginOutcome) -> None:
         use = (this.password, this.purpose)
-        if verdict is LoginOutcome.CUT_OFF:
-            verdict = LoginOutcome.UNUSED if use in account.last_worked else LoginOutcome.UNANSWERED
-        if verdict is LoginOutcome.WORKED:
+        if outcome is LoginOutcome.CUT_OFF:
+            outcome = LoginOutcome.UNUSED if use in account.last_worked else LoginOutcome.UNANSWERED
+        if outcome is LoginOutcome.WORKED:
             self._worked.add(this.password)
             self._doubtful.pop(this.password, None)
             account.last_worked[use] = max(account.last_worked.get(use, 0), this.number)
             account.streak[use] += 1
             if not this.purpose.sudo_line:
                 account.last_login = max(account.last_login, this.number)
-        if verdict in (LoginOutcome.WORKED, LoginOutcome.UNUSED):
+        if outcome in (LoginOutcome.WORKED, LoginOutcome.UNUSED):
             account.tries.remove(this)
             if this in self._doubtful.get(this.password, ()):
                 self._doubtful[this.password].remove(this)
         else:
-            this.failure, account.streak[use] = verdict, 0
+            this.failure, account.streak[use] = outcome, 0
         # sudo may let a line through without looking at the password, so that clears nothing.
         if not this.purpose.sudo_line:
             worked = account.last_worked.get(use, 0)
@@ -180,11 +184,11 @@ def _name(user: str) -> str:
     return re.sub(r"^.*\\|@.*", "", user).casefold()
 
 
-def _enough(failures: list[_Try]) -> bool:
+def _at_the_limit(failures: list[_Try]) -> bool:
     return len(failures) >= MOST_FAILURES
 
 
-def _fate(failures: Iterable[_Try]) -> str:
+def _how_they_failed(failures: Iterable[_Try]) -> str:
     words = {
         "was refused" if t.failure is LoginOutcome.REFUSED else "got no answer" for t in failures
     }

@@ -19,20 +19,20 @@ from sitesweep.sweep.state import SweepState
 
 
 @dataclass(frozen=True, slots=True)
-class Tried:
+class LoginResult:
     device: str
     result: str
     """`ok`, `new key`, `failed` or `not tried`."""
     detail: str
 
 
-async def try_logins(endpoints: Sequence[Endpoint], options: SweepOptions) -> list[Tried]:
+async def try_logins(endpoints: Sequence[Endpoint], options: SweepOptions) -> list[LoginResult]:
     async with prepared(endpoints, options) as shared:
         return await _try_all(shared)
 
 
-async def _try_all(shared: SweepState) -> list[Tried]:
-    tried = {e.name: Tried(e.name, "not tried", awaited(e)) for e in shared.endpoints}
+async def _try_all(shared: SweepState) -> list[LoginResult]:
+    tried = {e.name: LoginResult(e.name, "not tried", awaited(e)) for e in shared.endpoints}
 
     async def call(endpoint: Endpoint) -> Called:
         try:
@@ -43,20 +43,20 @@ async def _try_all(shared: SweepState) -> list[Tried]:
         except Fault as fault:
             new_key = fault.host_key if isinstance(fault, NewHostKey) else None
             result = "new key" if new_key else "failed"
-            tried[endpoint.name] = Tried(endpoint.name, result, str(fault))
+            tried[endpoint.name] = LoginResult(endpoint.name, result, str(fault))
             return Called(result, True, new_key)
-        tried[endpoint.name] = Tried(endpoint.name, "ok", _welcome(shared, endpoint))
+        tried[endpoint.name] = LoginResult(endpoint.name, "ok", _login_detail(shared, endpoint))
         return Called("ok", False)
 
     await call_on_all(shared, [e for e in shared.endpoints if e.access == "ssh"], call)
     return list(tried.values())
 
 
-def all_well(logins: list[Tried]) -> bool:
+def none_failed(logins: list[LoginResult]) -> bool:
     return all(login.result in ("ok", "not tried") for login in logins)
 
 
-def login_table(logins: list[Tried]) -> str:
+def login_table(logins: list[LoginResult]) -> str:
     """The logins as a table. Failures come last, where they are seen when the command ends."""
     width = min(32, max(len(login.device) for login in logins))
     ordered = sorted(logins, key=lambda login: login.result != "ok")
@@ -79,7 +79,7 @@ def _row(start: str, detail: str) -> str:
     )
 
 
-def _welcome(shared: SweepState, endpoint: Endpoint) -> str:
+def _login_detail(shared: SweepState, endpoint: Endpoint) -> str:
     access = shared.access
     if not (route := access.route(endpoint)):
         return "this machine"

@@ -29,7 +29,7 @@ class JumpHosts:
                     f"jump host {route[-1].address}: lost twice: "
                     "check it, then run again with --resume"
                 )
-            logins.append(asyncio.create_task(self._enter(route)))
+            logins.append(asyncio.create_task(self._open(route)))
         return await asyncio.shield(logins[-1])
 
     def forget_refused_keys(self) -> None:
@@ -43,7 +43,7 @@ class JumpHosts:
                 if not login.cancel() and not login.cancelled() and not login.exception():
                     await login.result().close()
 
-    async def _enter(self, route: Route) -> AsyncsshTransport:
+    async def _open(self, route: Route) -> AsyncsshTransport:
         try:
             transport = await self._log_in(route)
         except Fault as fault:

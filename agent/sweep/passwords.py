@@ -35,23 +35,25 @@ class _Waiting:
 
     def __init__(self) -> None:
         self.accounts = Accounts()
-        self._wishes: list[tuple[Purpose, Callable[[], str | None]]] = []
+        self._waiters: list[tuple[Purpose, Callable[[], str | None]]] = []
         self._changed = asyncio.Event()
 
     @contextmanager
     def joined(self, purpose: Purpose, usable: Callable[[], str | None]) -> Iterator[None]:
-        self._wishes.append((purpose, usable))
+        self._waiters.append((purpose, usable))
         try:
             yield
         finally:
-            self._wishes.remove((purpose, usable))
+            self._waiters.remove((purpose, usable))
             self.announce()
 
     def is_next(self, password: str, purpose: Purpose) -> bool:
         if not self.accounts.has_room(password, purpose):
             return False
         account, place = self.accounts.precedence(password, purpose)
-        others = (self.accounts.precedence(p, of) for of, usable in self._wishes if (p := usable()))
+        others = (
+            self.accounts.precedence(p, of) for of, usable in self._waiters if (p := usable())
+        )
         return not any(theirs == account and before < place for theirs, before in others)
 
     async def change(self) -> None:
@@ -114,8 +116,8 @@ class Credential:
     def _issue(self, password: str, purpose: Purpose, device: object) -> PasswordTry:
         record = self._accounts.begin(password, purpose, device)
 
-        def settle(verdict: LoginOutcome) -> None:
-            record(verdict)
+        def settle(outcome: LoginOutcome) -> None:
+            record(outcome)
             self._waiting.announce()
 
         return PasswordTry(password, settle)

@@ -68,7 +68,7 @@ class RedfishSender:
         return True
 
     def give_up(self, fault: Fault) -> None:
-        """Nothing is waiting, since its requests go one at a time."""
+        """Do nothing: its requests go one at a time, so none is waiting."""
 
     async def close(self) -> None:
         if self._session:

@@ -58,8 +58,7 @@ def earlier_visit(bundle: Bundle | None, endpoint: Endpoint) -> Earlier:
         or endpoint.platform not in (AUTO, visit.platform)
     ):
         return Earlier(endpoint.platform, host_key=host_key)
-    records = (entry for entry in bundle.entries[endpoint.name] if isinstance(entry, Record))
-    ran = [record for record in records if record.outcome is Outcome.RAN]
+    ran = [record for record in bundle.records_of(endpoint.name) if record.outcome is Outcome.RAN]
     successful = {bare_line(r.line) for r in ran if r.successful and r.platform == visit.platform}
     # A tool that fails on one card still gives the others, and would say the same again.
     whole = {file for record in ran for file in record.files}

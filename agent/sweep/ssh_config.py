@@ -148,10 +148,8 @@ class SshConfig:
         for file in self._files:
             file.apply_to(found)
         found.final_host = canonical(found.host)
-        if self._has_final or found.word("canonicalizehostname", "no").lower() not in (
-            "no",
-            "false",
-        ):
+        canonicalizes = found.word("canonicalizehostname", "no").lower() not in ("no", "false")
+        if self._has_final or canonicalizes:
             for file in self._files:
                 file.apply_to(found)
         return found

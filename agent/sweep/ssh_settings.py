@@ -30,7 +30,7 @@ _DECISIVE = {
 }
 """They say which machine and account we reach, or which key we trust. No doubt is allowed."""
 _FOLLOWED = {*_DECISIVE, "identityfile", "identitiesonly", "tag", "canonicalizemaxdots"}
-_COMFORTS = re.compile(
+_SESSION_ONLY = re.compile(
     "control.*|serveralive.*|tcpkeepalive|compression|loglevel|addkeystoagent|usekeychain|"
     "ignoreunknown|visualhostkey|escapechar|ipqos"
 )
@@ -89,12 +89,12 @@ def _check_form(setting: SshSetting) -> None:
 def _is_followed(setting: SshSetting) -> bool:
     """Whether we follow a setting. One that turns the host-key check off is never followed."""
     if setting.unsure:
-        return bool(_COMFORTS.fullmatch(setting.keyword))
+        return bool(_SESSION_ONLY.fullmatch(setting.keyword))
     if setting.keyword == "stricthostkeychecking":
         return setting.words[0].lower() in (*_YES, "ask")
     if setting.keyword == "userknownhostsfile":
         return setting.words[0].lower() not in ("none", "/dev/null", "nul")
-    return setting.keyword in _FOLLOWED or bool(_COMFORTS.fullmatch(setting.keyword))
+    return setting.keyword in _FOLLOWED or bool(_SESSION_ONLY.fullmatch(setting.keyword))
 
 
 def _refusal(setting: SshSetting, settings: HostSettings) -> str | None:

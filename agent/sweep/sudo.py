@@ -30,6 +30,7 @@ from sitesweep.sweep.passwords import Credential, HeldBack, PasswordTry
 
 _NO_RULE = "no rule allows it"
 _WANTS_PASSWORD = "its rule asks for a password"
+_NO_ANSWER = "it gave no answer to the password"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ class SudoAccess:
         self._credential, self._user, self._route = credential, user, route
         self._whose = f"{user} on {name}"
         self._one_at_a_time = asyncio.Lock()
-        self._surveyed = self._can_check = self._matches_patterns = False
+        self._asked_for_rules = self._can_check = self._matches_patterns = False
         self._grants: list[Grant] | None = None
         """None where sudo's rules are not known."""
         self._passed: dict[object, str | None] = {}
@@ -72,15 +73,15 @@ class SudoAccess:
         """Send a line as root: alone if sudo might refuse it, and not at all if it surely would."""
         if self._kind(request) not in self._passed:
             async with self._one_at_a_time:
-                if not self._surveyed:
-                    await self._survey(channel)
-                    self._surveyed = True
+                if not self._asked_for_rules:
+                    await self._learn_rules(channel)
+                    self._asked_for_rules = True
                 if self._kind(request) not in self._passed:
                     return await self._try(channel, request)
         return await self._send(channel, request, self._passed[self._kind(request)])
 
-    async def _survey(self, channel: SudoChannel) -> None:
-        """Asks sudo for its rules, so that nothing need be learned from a refusal."""
+    async def _learn_rules(self, channel: SudoChannel) -> None:
+        """Ask sudo for its rules, so that nothing need be learned from a refusal."""
         may_list = channel.approves(LIST_RULES)
         counts = True
         if self._credential.may_be_typed and may_list and channel.approves(SUDO_VERSION):
@@ -198,7 +199,7 @@ class SudoAccess:
             if grant and (password is None or capture.exit_status == 0):
                 self._passed[kind] = password
         elif password is not None and kind not in self._passed:
-            self._stopped = "it gave no answer to the password"
+            self._stopped = _NO_ANSWER
         return capture
 
     def _count(self, refusal: Refusal, with_password: bool = False) -> None:
@@ -236,26 +237,23 @@ class SudoAccess:
             return None
 
     async def _settling(self, turn: PasswordTry, sending: Awaitable[Capture]) -> Capture:
-        verdict = LoginOutcome.UNUSED
+        outcome = LoginOutcome.UNUSED
         try:
             capture = await sending
             refusal = self._refusal(capture)
             if refusal and refusal.denial is Denial.PASSWORD:
-                verdict = LoginOutcome.REFUSED
+                outcome = LoginOutcome.REFUSED
                 self.note = (
                     "the sudo password was refused: correct it, then run again with --resume"
                 )
             elif capture.exit_status == 0:
                 # sudo lists its rules without a look at the password, if one of them needs none.
                 unread = capture.line == LIST_RULES_WITH_PASSWORD.line and _is_free(capture)
-                verdict = LoginOutcome.UNUSED if unread else LoginOutcome.WORKED
+                outcome = LoginOutcome.UNUSED if unread else LoginOutcome.WORKED
             elif capture.sent and not _was_answered(capture):
-                verdict, self._stopped = (
-                    LoginOutcome.UNANSWERED,
-                    "it gave no answer to the password",
-                )
+                outcome, self._stopped = LoginOutcome.UNANSWERED, _NO_ANSWER
         finally:
-            turn.settle(verdict)
+            turn.settle(outcome)
         return capture
 
     def _refusal(self, capture: Capture) -> Refusal | None:

@@ -6,7 +6,7 @@ import asyncssh
 import pytest
 
 from sitesweep.evidence.writer import BundleWriter
-from sitesweep.lab.login import Doorway
+from sitesweep.lab.login import LabConnection
 from sitesweep.lab.server import Lab
 from sitesweep.sweep.run import collect
 from tests.support.lab import transcript
@@ -137,7 +137,7 @@ async def test_a_switch_that_allows_one_session_for_each_connection(
     tmp_path, transport, monkeypatch
 ):
     expected = await sweep([switch()], tmp_path / "home")
-    grant, used = Doorway.session_requested, set()
+    grant, used = LabConnection.session_requested, set()
 
     def once(doorway):
         if doorway in used:
@@ -145,7 +145,7 @@ async def test_a_switch_that_allows_one_session_for_each_connection(
         used.add(doorway)
         return grant(doorway)
 
-    monkeypatch.setattr(Doorway, "session_requested", once)
+    monkeypatch.setattr(LabConnection, "session_requested", once)
     swept = await sweep([switch(transport=transport)], tmp_path)
     assert swept.facts("leaf") == expected.facts("leaf")
 
@@ -165,7 +165,7 @@ async def test_passwords_that_get_no_answer_are_suspended_too(tmp_path, transpor
         given.append(password)
         await asyncio.sleep(30)
 
-    monkeypatch.setattr(Doorway, "validate_password", never_decide)
+    monkeypatch.setattr(LabConnection, "validate_password", never_decide)
     devices = [switch(f"s{number}", transport=transport) for number in range(4)]
     swept = await sweep(devices, tmp_path, connect_timeout=1)
     assert len(given) == 2
