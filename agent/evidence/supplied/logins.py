@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sitesweep.evidence.supplied.prompts import Prompt
 from sitesweep.evidence.supplied.shell_line import ShellLine
 
-_DEFAULT_NAMES = frozenset(
+DEFAULT_NAMES = frozenset(
     ("cumulus", "sonic", "os10", "dell", "dellemc", "ftos", "localhost", "switch", "ubuntu")
 )
 _LOGIN_ENDED = re.compile(
@@ -71,9 +71,7 @@ class Logins:
         if True in returned:
             del self._open[returned.index(True) :]
         login = self._open[-1]
-        named = (
-            prompt.host if prompt.host and prompt.host.casefold() not in _DEFAULT_NAMES else None
-        )
+        named = prompt.host if prompt.host and prompt.host.casefold() not in DEFAULT_NAMES else None
         # A container's prompt has its own made-up name.
         name = line.host or (login.host if login.in_container else None) or named or login.host
         key = name or (login.number, prompt.host or prompt.stable)

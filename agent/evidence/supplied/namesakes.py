@@ -8,6 +8,7 @@ from sitesweep.collectors.capture import Capture
 from sitesweep.collectors.platforms import identify
 from sitesweep.collectors.platforms.linux.system import DMI_SYSTEM, HOSTNAME
 from sitesweep.collectors.readings import parse_capture
+from sitesweep.evidence.supplied.logins import DEFAULT_NAMES
 from sitesweep.evidence.supplied.logs import LoggedDevice
 from sitesweep.evidence.supplied.shell_line import is_known
 from sitesweep.parsers.fact import Fact
@@ -84,7 +85,13 @@ def split_by_answers(session: LoggedDevice, platforms: Sequence[str]) -> list[Lo
     if not starts[1:]:
         return [session]
     parts = (session.captures[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
-    return [replace(session, host=host_name(c for _, c in p), captures=p) for p in parts]
+    return [replace(session, host=_own_name(p), captures=p) for p in parts]
+
+
+def _own_name(captures: Iterable[tuple[int, Capture]]) -> str | None:
+    """The name that `hostname` printed, unless many devices have it from the factory."""
+    name = host_name(capture for _, capture in captures)
+    return name if name and name.casefold() not in DEFAULT_NAMES else None
 
 
 def _answer(at: int, output: bytes, facts: Iterable[Fact]) -> _Answer:

@@ -286,6 +286,7 @@ def test_redact_tells_an_image_tag_from_an_address(tmp_path):
     assert b"10.9.8.7" not in everything_in(tmp_path / "safe")
 
 
-def test_two_hosts_that_both_call_themselves_localhost_stay_two(read):
+@pytest.mark.parametrize("name", ["localhost.localdomain", "ubuntu"])
+def test_two_hosts_with_one_factory_name_stay_two(read, name):
     versions = (OFED, OFED.replace("25.10", "24.10"))
-    assert len(read("".join(f"$ hostname\nlocalhost\n$ ofed_info -s\n{v}" for v in versions))) == 2
+    assert len(read("".join(f"$ hostname\n{name}\n$ ofed_info -s\n{v}" for v in versions))) == 2
