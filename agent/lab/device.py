@@ -113,10 +113,8 @@ def device_from(transcript: Transcript, file: str | None = None) -> LabDevice:
 
 def _in_order(transcript: Transcript) -> dict[str, deque[Capture]]:
     answers: dict[str, deque[Capture]] = {}
-    if (
-        header_word("repeats", transcript.headers.get("repeats", "last"), ("last", "in-order"))
-        != "last"
-    ):
+    repeats = transcript.headers.get("repeats", "last")
+    if header_word("repeats", repeats, ("last", "in-order")) == "in-order":
         for capture in transcript.captures:
             answers.setdefault(bare_line(capture.line), deque()).append(capture)
     return answers
@@ -130,13 +128,12 @@ def _refuse_typos(headers: Mapping[str, str]) -> None:
 
 
 def _endpoint(name: str, platform: str, headers: Mapping[str, str]) -> Endpoint:
+    declared = headers.get("declared", platform)
     columns = {
         "name": name,
         "host": LOOPBACK,
         "user": headers.get("user", _USERS.get(platform, "admin")),
-        "platform": header_word(
-            "declared", headers.get("declared", platform), (*NAMES, AUTO, BASTION)
-        ),
+        "platform": header_word("declared", declared, (*NAMES, AUTO, BASTION)),
         "roles": [role.strip() for role in headers.get("role", "").split("+") if role],
     }
     if headers.get("transport") == REDFISH and columns["platform"] != "idrac":

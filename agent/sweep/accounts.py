@@ -90,11 +90,9 @@ class Accounts:
             return f"it {_how_they_failed(here)} twice in a row on {purpose.platform}"
         if (password, purpose) in account.last_worked:
             recent = [each for each in account.in_a_row if each.failure]
-        return (
-            f"a password for {user} {_how_they_failed(recent)} twice"
-            if _at_the_limit(recent)
-            else None
-        )
+        if _at_the_limit(recent):
+            return f"a password for {user} {_how_they_failed(recent)} twice"
+        return None
 
     def has_room(self, password: str, purpose: Purpose) -> bool:
         """Whether one more try may go before the answers to the others are in."""
@@ -137,7 +135,7 @@ class Accounts:
     def begin(
         self, password: str, purpose: Purpose, device: object
     ) -> Callable[[LoginOutcome], None]:
-        """Counts a try as in flight, until its outcome is given to the function returned."""
+        """Count a try as in flight, until its outcome is given to the function returned."""
         account, this = self._account(purpose), _Try(next(self._numbers), password, purpose, device)
         if insisted := password == account.insisted_on:
             account.insisted_on = None

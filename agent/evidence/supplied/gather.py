@@ -111,11 +111,9 @@ def _read_text(path: Path, platform: str | None, gathered: Gathered) -> None:
     refuse_past_limit(path, gathered.commands, "commands")
     refuse_past_limit(path, before + (len(sources) or 1), "devices")
     for session, stated in sources:
-        fitting = stated or platform_of(session, path, platform)
+        platforms = sharing_a_prompt(stated or platform_of(session, path, platform))
         is_named = session.host or not any(number for number, _ in session.captures)
-        first, *others = (
-            [session] if is_named else split_by_answers(session, sharing_a_prompt(fitting))
-        )
+        first, *others = [session] if is_named else split_by_answers(session, platforms)
         refuse_past_limit(path, len(gathered.devices) + len(others), "devices")
         gathered.doubts += (
             f"{path}, line {other.captures[0][0]}: the prompt names no device, and the answers "
@@ -124,7 +122,7 @@ def _read_text(path: Path, platform: str | None, gathered: Gathered) -> None:
             for other in others
         )
         for part in (first, *others):
-            _keep_readable(part, fitting, path, gathered)
+            _keep_readable(part, platforms, path, gathered)
     if runs and not sources and (rest := sum(bool(s.strip()) for s in log if s is not BREAK)):
         gathered.ignored.append(f"{path}: {counted(rest, 'line')} with no result of a test")
     if not (sources or runs):
@@ -151,11 +149,11 @@ def _add_tests(tests: Supplied, gathered: Gathered) -> None:
 
 
 def _keep_readable(
-    session: LoggedDevice, platform: str | None, path: Path, gathered: Gathered
+    session: LoggedDevice, platforms: list[str], path: Path, gathered: Gathered
 ) -> None:
     """Keep the captures that a parser reads. List the others, and drop their output."""
     left, reasons = session.captures, session.not_read
-    for name in sharing_a_prompt(platform):
+    for name in platforms:
         old, restarts = outdated(name, [(n, c) for n, c in left if n not in reasons])
         reasons |= old
         if restarts:
