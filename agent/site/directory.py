@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from sitesweep.parsers.facts.idrac import HardwareMac
-from sitesweep.parsers.facts.network import Neighbour
+from sitesweep.parsers.facts.network import Neighbour, short_name
 from sitesweep.site.card import Card
 from sitesweep.site.fabric import rails
 from sitesweep.site.model import Peer, Site
@@ -127,9 +127,3 @@ def _node_of_unknown_network(cluster: Cluster, node: str | None) -> FarEnd:
         "a PowerScale node is on it, by a port that we cannot name"
     )
     return FarEnd(cluster, Peer.UNKNOWN, node=node, doubt=doubt)
-
-
-def short_name(word: str) -> str:
-    """A host name without its domain, in lower case. An IP address stays whole."""
-    word = word.casefold()
-    return word if word.replace(".", "").isdigit() else word.partition(".")[0]

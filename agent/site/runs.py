@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from sitesweep.collectors.readings import Reading
 from sitesweep.parsers.facts.links import PhysicalLink
+from sitesweep.parsers.facts.network import short_name
 from sitesweep.parsers.facts.runs import DcgmResult, DcgmRun, NcclRun, RdmaRun
 from sitesweep.site.card import CardPort
 from sitesweep.site.fabric import rails
@@ -66,8 +67,8 @@ class Runs:
         self.unreadable: list[tuple[Server, Reading]] = []
         if not (readings := list(_readings(servers))):
             return
-        self._by_name = _unique((_short(s.name), s) for s in servers)
-        self._by_name |= _unique((_short(s.hostname), s) for s in servers if s.hostname)
+        self._by_name = _unique((short_name(s.name), s) for s in servers)
+        self._by_name |= _unique((short_name(s.hostname), s) for s in servers if s.hostname)
         ports = [port for server in servers for port in _ports(server)]
         self._by_address = _unique((a.partition("/")[0], p) for p in ports for a in p.addresses)
         for server, index, reading in readings:
@@ -86,7 +87,7 @@ class Runs:
 
     def _nccl(self, known: Known[NcclRun], line: str, holder: Server) -> BandwidthRun:
         run = known.value
-        found = {host: self._by_name.get(_short(host)) for host in run.hosts}
+        found = {host: self._by_name.get(short_name(host)) for host in run.hosts}
         if len(found) <= 1:  # It may say `localhost`, or a container's name.
             found = {holder.name: holder}
         servers = tuple(dict.fromkeys(filter(None, found.values())))
@@ -167,10 +168,6 @@ def _ports(server: Server) -> list[CardPort]:
 
 def _rdma_names(port: CardPort) -> set[str | None]:
     return {known.value.port for known in port.all(PhysicalLink)}
-
-
-def _short(name: str) -> str:
-    return name.casefold().partition(".")[0]
 
 
 def _unique(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:

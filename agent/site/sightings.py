@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sitesweep.parsers.facts.network import Neighbour
+from sitesweep.parsers.facts.network import Neighbour, short_name
 from sitesweep.site.card import CardPort
-from sitesweep.site.directory import DEFAULT_NAMES, Directory, short_name
+from sitesweep.site.directory import DEFAULT_NAMES, Directory
 from sitesweep.site.model import Site
 from sitesweep.site.subject import Device, Port
 from sitesweep.site.switch import PanelPort

@@ -33,6 +33,12 @@ def mac_address(text: str | None) -> str | None:
     return bytes.fromhex(re.sub(r"[:.-]", "", text)).hex(":")
 
 
+def short_name(name: str) -> str:
+    """A host name without its domain, in lower case. An IP address stays whole."""
+    name = name.casefold()
+    return name if name.replace(".", "").isdigit() else name.partition(".")[0]
+
+
 class Hostname(Fact):
     name: str
 

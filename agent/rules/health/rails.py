@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
+from sitesweep.parsers.facts.network import short_name
 from sitesweep.rules.rule import Proof, Result, failed, passed, rule, unknown
 from sitesweep.site.card import CardPort
-from sitesweep.site.directory import DEFAULT_NAMES, short_name
+from sitesweep.site.directory import DEFAULT_NAMES
 from sitesweep.site.fabric import is_infiniband, rails
 from sitesweep.site.model import Link, Peer, Site
 from sitesweep.site.server import Server

@@ -165,3 +165,8 @@ def test_no_test_is_ever_sent_or_offered(tmp_path):
     for offer in offers:
         assert offer.exit_code == 0 and "mlxconfig" in offer.stdout, offer.output
         assert not any(word in offer.stdout for word in ("_perf", "ib_write_bw", "dcgmi"))
+
+
+def test_hosts_that_are_named_by_address_are_told_apart(imported):
+    [run] = imported(runs.all_reduce(["192.0.2.1", "192.0.2.2"])).site.runs.nccl
+    assert run.names == ("192.0.2.1", "192.0.2.2")
