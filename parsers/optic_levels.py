@@ -39,7 +39,7 @@ def from_ethtool(text: str) -> Iterator[OpticLevel]:
     for quantity, (limit, *labels) in _ETHTOOL.items():
         lanes = [(line, measured(said)) for label in labels for line, said in block.every(label)]
         low, high = (measured(block[f"{limit} {end} warning threshold"]) for end in ("low", "high"))
-        yield from _level(None, quantity, lanes, low, high)
+        yield from level(None, quantity, lanes, low, high)
 
 
 def from_nvue_json(text: str) -> Iterator[OpticLevel | NoneFound | Problem]:
@@ -81,7 +81,7 @@ def from_eos(text: str) -> Iterator[OpticLevel]:
             quantity = _EOS.get(title[1])
         elif quantity and len(words) >= 6 and re.fullmatch(r"Et[0-9/]+", words[0]):
             port, lanes = f"Ethernet{words[0][2:]}", [(number, decimal(words[1]))]
-            yield from _level(port, quantity, lanes, decimal(words[-1]), decimal(words[-3]))
+            yield from level(port, quantity, lanes, decimal(words[-1]), decimal(words[-3]))
 
 
 def _add_members(block: Block, group: Json) -> None:
@@ -94,16 +94,17 @@ def _nvue_levels(port: str | None, groups: defaultdict[str, Block]) -> Iterator[
         block = groups[group]
         lanes = [(line, measured(said)) for line, said in block.every(group.split("-")[-1])]
         low, high = (measured(block[f"{end}-warning-threshold"]) for end in ("low", "high"))
-        yield from _level(port, quantity, lanes, low, high)
+        yield from level(port, quantity, lanes, low, high)
 
 
-def _level(
+def level(
     port: str | None,
     quantity: Quantity,
     lanes: Sequence[tuple[int, float | None]],
     low: float | None,
     high: float | None,
 ) -> Iterator[OpticLevel]:
+    """Make an OpticLevel from each lane's line and value, if the module has that sensor."""
     values = tuple(value for _, value in lanes if value is not None)
     # A module with no sensor reports zero for both limits.
     if values and low is not None and high is not None and low < high:

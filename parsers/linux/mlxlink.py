@@ -15,6 +15,7 @@ from sitesweep.parsers.facts.links import (
 from sitesweep.parsers.facts.network import speed_mbps, whole_number
 from sitesweep.parsers.json_text import read_json
 from sitesweep.parsers.labels import Block, one_block
+from sitesweep.parsers.optic_levels import level
 
 _LANE_MBPS = {"IB-EDR": 25_000, "IB-HDR": 50_000, "IB-NDR": 100_000, "IB-XDR": 200_000}
 _LEVELS: dict[str, Quantity] = {
@@ -81,7 +82,5 @@ def _link(block: Block) -> PhysicalLink:
 def _levels(block: Block) -> Iterator[OpticLevel]:
     for label, quantity in _LEVELS.items():
         if found := _RANGED.fullmatch(block.text(label)):
-            values = tuple(n for n in map(decimal, found[1].split(",")) if n is not None)
-            low, high, line = decimal(found[2]), decimal(found[3]), block.line_of(label)
-            if values and low is not None and high is not None:
-                yield OpticLevel(quantity=quantity, values=values, low=low, high=high, line=line)
+            lanes = [(block.line_of(label), decimal(lane)) for lane in found[1].split(",")]
+            yield from level(None, quantity, lanes, decimal(found[2]), decimal(found[3]))

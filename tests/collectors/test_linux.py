@@ -10,7 +10,9 @@ from sitesweep.collectors.card_families import family_named_in
 from sitesweep.collectors.platforms.linux import PLATFORM
 from sitesweep.collectors.platforms.linux.card_commands import SYSFS_PCI
 from sitesweep.collectors.platforms.linux.system import DMESG
+from sitesweep.parsers.facts.links import PhysicalLink
 from sitesweep.parsers.facts.roce import SPECTRUM_X_SETTINGS
+from sitesweep.parsers.linux import mlxlink
 from sitesweep.parsers.output import parse_output
 from tests.support.hosts import (
     BLUEFIELD,
@@ -177,3 +179,9 @@ def test_a_refused_dmesg_is_no_clean_log():
 )
 def test_a_family_by_its_name(name, family):
     assert getattr(family_named_in(name), "id", None) == family
+
+
+def test_a_module_with_no_sensors_gives_no_levels():
+    text = "State : Active\nSpeed : 100G\nTemperature [C] : 0 [0..0]\n"
+    assert [type(fact) for fact in mlxlink.port(text)] == [PhysicalLink]
+    assert len(list(mlxlink.port(text.replace("0 [0..0]", "41 [-5..75]")))) == 2
