@@ -40,6 +40,11 @@ class _Description:
         split = ((n, text.partition(separator)) for n, text in self.sections.get(section, ()))
         return {key: (n, value.strip()) for n, (key, found, value) in split if found}
 
+    def every(self, section: str, key: str) -> tuple[str, ...]:
+        """The values of a key that may repeat, as a dual-stack node's InternalIP does."""
+        split = (text.partition(":") for _, text in self.sections.get(section, ()))
+        return tuple(value.strip() for name, _, value in split if name == key)
+
 
 def nodes_in_any_form(text: str) -> Iterator[Fact | Problem]:
     if not _NODE_SIGN.search(text):
@@ -103,7 +108,7 @@ def _node(node: _Description, count: int) -> Iterator[ClusterNode | Problem]:
         labels={key: value for key, (_, value) in node.pairs("Labels", "=").items()},
         allocatable=known if resources and known == counts else None,
         may_offer_more=not is_whole or None,
-        addresses=tuple(value for key, (_, value) in addresses.items() if key == "InternalIP"),
+        addresses=node.every("Addresses", "InternalIP"),
         calico_addresses=tuple(
             annotations[key][1].partition("/")[0]
             for key in nodes.CALICO_ADDRESSES

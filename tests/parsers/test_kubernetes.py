@@ -4,6 +4,7 @@ import pytest
 
 from sitesweep.collectors.platforms import kubernetes
 from sitesweep.evidence.loose import parse_loose
+from sitesweep.parsers.kubernetes.described import nodes_in_any_form
 from sitesweep.parsers.kubernetes.nodes import quantity
 from sitesweep.parsers.kubernetes.scrub import without_secrets
 
@@ -99,3 +100,9 @@ def test_a_plugin_config_that_is_not_json_is_a_problem():
     line = "kubectl get nicclusterpolicy nic-cluster-policy -o json"
     result = parse_loose("kubernetes", line, json.dumps(policy).encode() + b"\n")
     assert "rdmaSharedDevicePlugin is not recognised" in result["problems"][0]["reason"]
+
+
+def test_a_described_node_keeps_both_addresses_of_a_dual_stack():
+    addresses = "  InternalIP: 192.0.2.1\n  InternalIP: 2001:db8::1\n"
+    node, *_ = nodes_in_any_form(f"Name: n1\nRoles: worker\nAddresses:\n{addresses}")
+    assert node.addresses == ("192.0.2.1", "2001:db8::1")
