@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from sitesweep.catalog.entries import AdapterModel
 from sitesweep.collectors.read import Want
 from sitesweep.parsers.facts.host import (
     CPU_MODEL,
@@ -137,6 +138,11 @@ class Card(Part):
             reason = f"the catalog has no model with the PSID {psid.value}"
             return Unread(reason, evidence=psid.evidence)
         return psid
+
+    @property
+    def catalog_entry(self) -> AdapterModel | None:
+        """What the catalog says of its model."""
+        return self.device.catalog.adapters.get(value_of(self.sku) or "")
 
     @concluded
     def sourcing(self) -> Value[str]:

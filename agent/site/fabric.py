@@ -20,15 +20,14 @@ def has_gpus(server: Server) -> bool:
     """Whether it is a GPU host: by its GPUs, its declared role or its model."""
     if value_of(server.gpus) or Role.AI_FABRIC in server.declared_roles:
         return True
-    model = server.catalog.server_in(value_of(server.model) or "")
-    return bool(model and server.catalog.servers[model].gpus)
+    return bool((model := server.catalog_entry) and model.gpus)
 
 
 def rails(server: Server) -> list[Card]:
     """A GPU host's east-west cards: its most numerous kind, and of two kinds not the DPU."""
     if not has_gpus(server):
         return []
-    kinds = {card: _kind(card, server.catalog) for card in server.cards}
+    kinds = {card: _kind(card) for card in server.cards}
     counts = Counter(kinds.values())
     rank = {kind: (count, kind[0], not kind[1]) for kind, count in counts.items()}
     best = max(rank.values(), default=None)
@@ -49,9 +48,9 @@ def _buses_apart(one: str, other: str) -> float:
     return abs(int(bus, 16) - int(other_bus, 16)) if domain == other_domain else inf
 
 
-def _kind(card: Card, catalog: Catalog) -> tuple[bool, bool, str | None]:
-    """Groups like cards. A replacement may have another PSID, so the model is not compared."""
-    adapter = catalog.adapters.get(value_of(card.sku) or "")
+def _kind(card: Card) -> tuple[bool, bool, str | None]:
+    """What like cards share. A replacement may have another PSID, so the model is left out."""
+    adapter = card.catalog_entry
     return is_infiniband(card), bool(adapter and adapter.kind == "dpu"), card.family
 
 

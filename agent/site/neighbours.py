@@ -44,9 +44,8 @@ def _all_heard(site: Site) -> Iterator[tuple[str, Known[Neighbour]]]:
         for port in switch.ports:
             yield from ((f"{switch.name} {port.name}", heard) for heard in port.neighbours)
     for server in site.servers:
-        for card in server.cards:
-            for own in card.ports:
-                yield from ((f"{server.name} {own.name}", heard) for heard in own.neighbours)
+        for own in server.card_ports:
+            yield from ((f"{server.name} {own.name}", heard) for heard in own.neighbours)
 
 
 def _fill_second_hand(switch: Switch, heard: Known[Neighbour], where: str) -> None:

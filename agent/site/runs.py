@@ -69,7 +69,7 @@ class Runs:
             return
         self._by_name = _unique((short_name(s.name), s) for s in servers)
         self._by_name |= _unique((short_name(s.hostname), s) for s in servers if s.hostname)
-        ports = [port for server in servers for port in _ports(server)]
+        ports = [port for server in servers for port in (*server.card_ports, *server.bare_ports)]
         self._by_address = _unique((a.partition("/")[0], p) for p in ports for a in p.addresses)
         for server, index, reading in readings:
             if not reading.facts:
@@ -116,7 +116,8 @@ class Runs:
             self._by_address.get(ends[0]) if len(ends) == 1 else None
             for ends in (run.local, run.remote)
         )
-        near = near or next((p for p in _ports(holder) if _rdma_names(p) & {*run.devices}), None)
+        own = (*holder.card_ports, *holder.bare_ports)
+        near = near or next((p for p in own if _rdma_names(p) & {*run.devices}), None)
         ends = [port for port in dict.fromkeys((near, far)) if port]
         servers = [port.device for port in ends if isinstance(port.device, Server)]
         speeds = [speed for port in ends if (speed := value_of(port.speed_mbps))]
@@ -160,10 +161,6 @@ def _rails_gbit(server: Server) -> float | None:
     speeds = [value_of(port.speed_mbps) for port in ports if value_of(port.up) is not False]
     is_whole = speeds and all(speeds) and not server.ports_unread
     return sum(filter(None, speeds)) / 1000 if is_whole else None
-
-
-def _ports(server: Server) -> list[CardPort]:
-    return [*(port for card in server.cards for port in card.ports), *server.bare_ports]
 
 
 def _rdma_names(port: CardPort) -> set[str | None]:

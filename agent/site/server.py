@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from sitesweep.catalog.entries import ServerModel
 from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.platform import reads_giving
 from sitesweep.collectors.platforms import all_platforms
@@ -114,6 +115,16 @@ class Server(Device):
         return gpus[0].saying(tuple(gpus)) if gpus else Absent("none is listed", listed.evidence)
 
     @property
+    def catalog_entry(self) -> ServerModel | None:
+        """What the catalog says of its model."""
+        name = self.catalog.server_in(value_of(self.model) or "")
+        return self.catalog.servers[name] if name else None
+
+    @property
+    def card_ports(self) -> list[CardPort]:
+        return [port for card in self.cards for port in card.ports]
+
+    @property
     def ports_unread(self) -> Unread | None:
         """Why it may have more ports than its cards list."""
         lacks = (self.cards_unread, *(card.ports_unread for card in self.cards))
@@ -125,7 +136,7 @@ class Server(Device):
         if kind is Card:
             return self.cards, self.cards_unread
         if issubclass(CardPort, kind):
-            return [port for card in self.cards for port in card.ports], self.ports_unread
+            return self.card_ports, self.ports_unread
         return (), None
 
     def views_listing(self, wanted: Want) -> list[FactView]:

@@ -95,7 +95,7 @@ def loaded_driver(server: "Server") -> Value[Driver]:
     # OFED's module always has a version. With none, only the inbox one can be loaded.
     for unversioned in server.all(NoneFound, what=DRIVER_VERSION):
         on_disk = value_of(server.driver_on_disk)
-        in_use = server.all(LoadedModule) or any(card.ports for card in server.cards)
+        in_use = server.all(LoadedModule) or server.card_ports
         if in_use or (on_disk and on_disk.ofed is None):
             return _driver(unversioned.saying(""), server)
     return module

@@ -108,7 +108,7 @@ class _Change:
             self.site.servers, line.name, is_new, lambda: servers.new_server(line, self.catalog)
         ):
             self._unchanged(server, servers.change_server(server, line, self.catalog))
-            self.site.links += [servers.server_link(server, s, self.catalog) for s in attached]
+            self.site.links += [servers.server_link(server, s) for s in attached]
 
     def kubernetes(self, line: KubernetesLine) -> None:
         def new() -> Kubernetes:

@@ -69,21 +69,21 @@ def _of_server(
     for card in cards if data else ():
         links = servers * (card.count or 1)
         uncounted = lack or _uncounted(card, f"the {card.name} of {server.name}")
-        if not _serves_gpus(card, catalog):
+        if not _serves_gpus(card):
             yield Demand(data, Peer.SERVER, links, card.planned_gbe or ANY_SPEED, uncounted)
         elif fabric:
-            adapter = catalog.adapters.get(value_of(card.sku) or "")
+            adapter = card.catalog_entry
             gbe = card.planned_gbe or (adapter and adapter.gbe)
             fastest = None if gbe else max(each.gbe or 0 for each in catalog.adapters.values())
             yield Demand(fabric, Peer.FABRIC, links, gbe or ANY_SPEED, uncounted, fastest)
 
 
-def _serves_gpus(card: Card, catalog: Catalog) -> bool:
-    """Such a card must link at its full speed. Any other may link at the switch's."""
+def _serves_gpus(card: Card) -> bool:
+    """Whether it is a GPU's card, which must link at its full speed. Any other may be slower."""
     if role := value_of(card.role):
         return role == "east-west"
-    server, adapter = card.device, catalog.adapters.get(value_of(card.sku) or "")
-    model = catalog.servers.get(value_of(server.model) or "")
+    server, adapter = card.device, card.catalog_entry
+    model = server.catalog_entry
     has_gpus = (model and model.gpus) if isinstance(server.gpus, Unread) else value_of(server.gpus)
     return bool(has_gpus) and not (adapter and adapter.kind == "dpu")
 

@@ -31,7 +31,7 @@ def new_server(line: ServerLine, catalog: Catalog) -> Server:
 
 
 def change_server(server: Server, line: ServerLine, catalog: Catalog) -> list[str]:
-    """Returns why parts of the line change nothing."""
+    """Apply a line to a server. Returns why any parts of it change nothing."""
     gpus = line.gpu and (() if line.gpu.casefold() == NONE else (_new_gpu(server, line.gpu),))
     model = line.model and (catalog.server_in(line.model) or line.model)
     restate(server, model=model, gpus=gpus, os=line.os)
@@ -70,8 +70,8 @@ def _only_updates(line: AdapterLine) -> bool:
     return line.model_fields_set - {"firmware", "bfb", "mode"} == {"model"} != line.model_fields_set
 
 
-def server_link(server: Server, switch: Switch, catalog: Catalog) -> Link:
-    model = catalog.servers.get(value_of(server.model) or "")
+def server_link(server: Server, switch: Switch) -> Link:
+    model = server.catalog_entry
     is_east_west = any(value_of(card.role) == "east-west" for card in server.cards)
     is_fabric = value_of(server.gpus) or is_east_west or (model and model.gpus)
     doubt = server.gpus if isinstance(server.gpus, Unread) and not (is_fabric or model) else None

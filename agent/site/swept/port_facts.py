@@ -17,8 +17,7 @@ _KINDS: tuple[type[Fact], ...] = (PhysicalLink, PortCounters, OpticLevel)
 def place_port_facts(server: Server, index: FactIndex) -> None:
     """Give each fact to its port, and make `bare_ports` of those that have no listed interface."""
     survey = CardSurvey.of(index.readings)
-    ports = [port for card in server.cards for port in card.ports]
-    by_name = {name: port for port in ports for name in (port.name, port.pci)}
+    by_name = {name: port for port in server.card_ports for name in (port.name, port.pci)}
     functions = {pci for card in survey.cards for pci in card.functions}
     media = {bool(port.interface.infiniband) for card in survey.cards for port in card.ports}
     for name, (reading, fact) in _named(index, media):
