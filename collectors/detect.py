@@ -33,9 +33,8 @@ from sitesweep.collectors.platforms.linux.system import OS_RELEASE
 from sitesweep.collectors.read import Read
 from sitesweep.collectors.readings import parse_capture
 from sitesweep.collectors.switch import NO_PAGING, PROMPT
-from sitesweep.parsers.cumulus.system import NVOS
 from sitesweep.parsers.facts.host import OsRelease
-from sitesweep.parsers.facts.network import Nos
+from sitesweep.parsers.facts.network import NVOS, Nos
 from sitesweep.parsers.failures import first_line
 from sitesweep.parsers.text import clean
 

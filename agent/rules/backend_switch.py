@@ -6,12 +6,13 @@ from datetime import date
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
+from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.parsers.versions import Version
 from sitesweep.rules.back_ends import MODEL_UNREAD, each_back_end
 from sitesweep.rules.rule import Result, failed, for_each, passed, rule, unknown
 from sitesweep.site.model import Site
 from sitesweep.site.roles import PINNED_ROLES, may_be_back_end, open_question
-from sitesweep.site.switch import CUMULUS, Switch
+from sitesweep.site.switch import Switch
 from sitesweep.site.value import Known, Unread, first_unread, value_of
 
 

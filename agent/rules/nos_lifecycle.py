@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from sitesweep.catalog.model import Catalog
 from sitesweep.catalog.spellings import UNDATED, named_in
 from sitesweep.inventory.endpoint import Role
+from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.parsers.versions import Version
 from sitesweep.rules.owners import owner_of
 from sitesweep.rules.rule import Details, Result, failed, not_confirmed, passed, rule, unknown
 from sitesweep.site.model import Site
-from sitesweep.site.switch import CUMULUS, Switch
+from sitesweep.site.switch import Switch
 from sitesweep.site.value import Basis, Known, Unread, in_scheme, value_of
 
 _RELEASE_UNREAD = "The switch's release is not known."

@@ -10,7 +10,7 @@ from sitesweep.rules.rule import Result, failed, not_confirmed, passed, rule, un
 from sitesweep.site.card import BLUEFIELD_3, Card
 from sitesweep.site.kubernetes import Kubernetes
 from sitesweep.site.model import Site
-from sitesweep.site.node_hosts import Hosted, hosted_nodes, nameless
+from sitesweep.site.node_hosts import Hosted, hosted_nodes, hostname_unread
 from sitesweep.site.selection import names_family, selects_card
 from sitesweep.site.server import Server
 from sitesweep.site.value import Absent, Known, Unread, first_unread, value_of
@@ -82,7 +82,7 @@ def _perhaps_nodes(site: Site, cluster: Kubernetes, unlisted: list[Hosted]) -> I
             continue
         cards = (card for card in server.cards if card.family == BLUEFIELD_3)
         risky = server.cards_unread or any(value_of(card.mode) is not Mode.NIC for card in cards)
-        lack = cluster.nodes_unread or (nameless(server) if spare else None)
+        lack = cluster.nodes_unread or (hostname_unread(server) if spare else None)
         if risky and lack:
             yield unknown((cluster, server), _QUESTION, lack)
 

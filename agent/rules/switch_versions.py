@@ -6,13 +6,14 @@ from dataclasses import replace
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
+from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.parsers.versions import Version
 from sitesweep.rules.assessment import GAPS
 from sitesweep.rules.comparison import Comparison, Pin, compare, undecided
 from sitesweep.site.fabric import SPECTRUM_SYSTEMS, has_gpus, is_spectrum
 from sitesweep.site.model import Peer, Site
 from sitesweep.site.roles import PINNED_ROLES, may_be_back_end, open_question
-from sitesweep.site.switch import CUMULUS, UNNAMED_NOS, Switch
+from sitesweep.site.switch import UNNAMED_NOS, Switch
 from sitesweep.site.value import Known, Unread, value_of
 
 NOS = "switch-nos"

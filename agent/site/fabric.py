@@ -7,12 +7,13 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.platforms import described
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.host import Interface, PciFunction, pci_address
+from sitesweep.parsers.facts.network import CUMULUS, ENTERPRISE_SONIC, SONIC
 from sitesweep.site.card import Card
 from sitesweep.site.server import Gpu, Server
-from sitesweep.site.switch import CUMULUS, Switch
+from sitesweep.site.switch import Switch
 from sitesweep.site.value import value_of
 
-SPECTRUM_SYSTEMS = (CUMULUS, "SONiC", "Enterprise SONiC")
+SPECTRUM_SYSTEMS = (CUMULUS, SONIC, ENTERPRISE_SONIC)
 _BUSES_OF_A_SWITCH = 6
 
 

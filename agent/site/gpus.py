@@ -42,7 +42,7 @@ class NamedGpus:
         return gpu
 
 
-def called(gpu: Gpu) -> str:
+def gpu_title(gpu: Gpu) -> str:
     """`GPU 3`, as nvidia-smi numbers it; else `the GPU at 0000:ca:00.0`."""
     if (index := value_of(gpu.get(GpuDevice, "index"))) is not None:
         return f"GPU {index}"

@@ -27,9 +27,8 @@ class Hosted:
     def has_gpu(self) -> bool:
         """Whether the cluster or the host shows a GPU. A resource at 0 may be stale."""
         node = self.node
-        labelled = node.listed.labels.get("nvidia.com/gpu.present") == "true"
         on_host = self.server and value_of(self.server.gpus)
-        return bool(labelled or node.plugin_gpus or node.dra_gpus or on_host)
+        return bool(node.listed.labelled_with_gpu or node.plugin_gpus or node.dra_gpus or on_host)
 
     @property
     def may_have_nic(self) -> bool:
@@ -81,7 +80,7 @@ class Hosted:
         return self.server.ports_unread
 
 
-def nameless(server: Server) -> Unread | None:
+def hostname_unread(server: Server) -> Unread | None:
     if server.hostname or not server.has_host or server.planned:
         return None
     return server.cards_unread or Unread(
@@ -93,7 +92,7 @@ def hosted_nodes(site: Site, cluster: Kubernetes) -> list[Hosted]:
     # A host comes last, so that it wins over an iDRAC that gives the same name.
     in_order = sorted(site.servers, key=lambda server: server.has_host)
     servers = {cluster.node_named(server.hostname): server for server in in_order}
-    unnamed = next(filter(None, map(nameless, site.servers)), None)
+    unnamed = next(filter(None, map(hostname_unread, site.servers)), None)
     return [
         Hosted(
             node,

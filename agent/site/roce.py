@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.host import Mode
+from sitesweep.parsers.facts.network import NVOS
 from sitesweep.site.card import Card, CardPort
 from sitesweep.site.fabric import is_infiniband, rails
 from sitesweep.site.model import Link, Peer, Site
@@ -79,7 +80,7 @@ class GpuNetwork:
 
     def _ethernet_switches(self, site: Site) -> Iterator[Switch]:
         for switch in site.switches:
-            is_ethernet = value_of(switch.product) != "NVOS"
+            is_ethernet = value_of(switch.product) != NVOS
             if Role.AI_FABRIC in switch.roles and is_ethernet and not switch.planned:
                 yield switch
 

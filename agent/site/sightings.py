@@ -10,7 +10,7 @@ from sitesweep.site.card import CardPort
 from sitesweep.site.directory import DEFAULT_NAMES, Directory
 from sitesweep.site.model import Site
 from sitesweep.site.subject import Device, Port
-from sitesweep.site.switch import PanelPort
+from sitesweep.site.switch import PanelPort, plain_name
 from sitesweep.site.value import Evidence, Known
 
 _KIND_AND_NUMBER = re.compile(r"([a-z]*)(\d.*)")
@@ -66,21 +66,17 @@ class Sightings:
             evidence += known.evidence
         else:
             far = self._end(None, said.name or "", port)
-        self.seen[near].append(Sighting(far, evidence, plain(said.port_description or "")))
+        self.seen[near].append(Sighting(far, evidence, plain_name(said.port_description or "")))
         if far.device and far.port:
             self.seen[far].append(Sighting(near, evidence))
 
     def _end(self, device: Device | None, name: str, port: str) -> NamedEnd:
         if device is None:
             key = "" if short_name(name) in DEFAULT_NAMES else short_name(name)
-            return NamedEnd(key, plain(port), f"{name} {port}".strip(), None, None)
-        part = self._ports[device].get(plain(port))
+            return NamedEnd(key, plain_name(port), f"{name} {port}".strip(), None, None)
+        part = self._ports[device].get(plain_name(port))
         port = part.name if part else port
-        return NamedEnd(name, plain(port), f"{name} {port}".strip(), device, part)
-
-
-def plain(port: str) -> str:
-    return "".join(port.casefold().split())
+        return NamedEnd(name, plain_name(port), f"{name} {port}".strip(), device, part)
 
 
 def _by_spelling(device: Device) -> dict[str, PanelPort | CardPort]:
@@ -91,14 +87,14 @@ def _by_spelling(device: Device) -> dict[str, PanelPort | CardPort]:
         for spelling in _other_spellings(port):
             claims[spelling].append(port)
     others = {spelling: owners[0] for spelling, owners in claims.items() if len(owners) == 1}
-    return others | {plain(port.name): port for port in ports}
+    return others | {plain_name(port.name): port for port in ports}
 
 
 def _other_spellings(port: PanelPort | CardPort) -> set[str]:
     """A card port's PCI address; `Eth1/1` for `Ethernet1/1`, and `1s0` for `swp1s0`."""
     if isinstance(port, CardPort):
         return {port.pci, port.pci.removeprefix("0000:")} if port.pci else set()
-    match = _KIND_AND_NUMBER.fullmatch(plain(port.name))
+    match = _KIND_AND_NUMBER.fullmatch(plain_name(port.name))
     if not match or port.management:
         return set()
     kind, number = match.groups()

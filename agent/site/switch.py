@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.links import OpticLevel, PortCounters
 from sitesweep.parsers.facts.network import (
+    CUMULUS,
     BondMember,
     Chassis,
     Hostname,
@@ -22,7 +23,6 @@ from sitesweep.site.index import FactIndex, FactView
 from sitesweep.site.subject import Device, Part, Port, read_as
 from sitesweep.site.value import Evidence, Known, Unread, value_of
 
-CUMULUS = "Cumulus Linux"
 UNNAMED_NOS = "another NOS"
 """Of a proposed switch that is no Spectrum."""
 
@@ -79,7 +79,7 @@ class Switch(Device):
 
 def plain_name(port: str) -> str:
     """A port's name in the form in which two devices' spellings of it are compared."""
-    return port.casefold().replace(" ", "")
+    return "".join(port.casefold().split())
 
 
 def swept_switch(index: FactIndex) -> Switch:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.parsers.versions import Doca, Semver
 from sitesweep.rules.assessment import GAPS, Assessment
 from sitesweep.rules.comparison import Comparison
@@ -15,7 +16,7 @@ from sitesweep.site.driver_source import cluster_of, image_of
 from sitesweep.site.kubernetes import Kubernetes
 from sitesweep.site.proposal.stated import stated
 from sitesweep.site.server import Server
-from sitesweep.site.switch import CUMULUS, Switch
+from sitesweep.site.switch import Switch
 from sitesweep.site.value import Absent, Known, value_of
 from sitesweep.upgrade.change import (
     DRIVER_TAG,

@@ -14,6 +14,8 @@ from sitesweep.parsers import lldp
 from sitesweep.parsers.cumulus import interface_json, ports, roce, system
 from sitesweep.parsers.descriptions import DOTTED, RUNNING_ON, marked
 from sitesweep.parsers.facts.network import (
+    CUMULUS,
+    NVOS,
     Chassis,
     Hostname,
     LearnedMac,
@@ -219,7 +221,7 @@ def _names_neighbours(reading: Reading, _slots: Slots, _readings: Readings) -> b
 
 
 def _is_cumulus(readings: Readings) -> bool:
-    return all(nos.product != system.NVOS for nos in readings.facts(Nos))
+    return all(nos.product != NVOS for nos in readings.facts(Nos))
 
 
 VERSION = Read(
@@ -295,8 +297,8 @@ NETQ = Read(
 )
 UPTIME = Read(name="the uptime", gives=(Uptime,), commands=(PROC_UPTIME,), health=True)
 
-_CUMULUS = marked("Cumulus Linux", "Cumulus Linux", rf"Linux (?:version )?({DOTTED})", RUNNING_ON)
-_NVOS = marked(system.NVOS, r"\b(?:NVOS|nvos)\b", r"\b(\d\d\.\d\d\.\d{4})\b")
+_CUMULUS = marked(CUMULUS, "Cumulus Linux", rf"Linux (?:version )?({DOTTED})", RUNNING_ON)
+_NVOS = marked(NVOS, r"\b(?:NVOS|nvos)\b", r"\b(\d\d\.\d\d\.\d{4})\b")
 
 PLATFORM = Platform(
     name="cumulus",

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 
 from sitesweep.parsers.cumulus.nvue import NvueValues, nv_show_values
 from sitesweep.parsers.fact import Problem
-from sitesweep.parsers.facts.network import Chassis, Hostname, Nos, Roce
+from sitesweep.parsers.facts.network import CUMULUS, NVOS, Chassis, Hostname, Nos, Roce
 from sitesweep.parsers.labels import ValueAtLine, first_values, value_or_none
 from sitesweep.parsers.switch import chassis
-
-CUMULUS = "Cumulus Linux"
-NVOS = "NVOS"
 
 # The image is last, and only old releases give it a value: a package upgrade may leave it behind.
 _RELEASE_KEYS = ("RELEASE", "BUILD", "IMAGE")

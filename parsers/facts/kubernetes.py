@@ -12,6 +12,7 @@ UNNAMED_NODE = "unnamed node"
 """With a number, the name of a node whose own was filtered out."""
 NVIDIA = "15b3"
 """The PCI vendor id of its network cards."""
+_GPU = ("nvidia.com/gpu", "nvidia.com/mig-")
 
 
 class ServerVersion(Fact):
@@ -91,12 +92,13 @@ class ClusterNode(Fact):
     """The addresses that Calico chose on it."""
 
     @property
+    def labelled_with_gpu(self) -> bool:
+        return self.labels.get("nvidia.com/gpu.present") == "true"
+
+    @property
     def has_gpu(self) -> bool:
         offered = any(name.startswith(_GPU) for name in self.allocatable or ())
-        return offered or self.labels.get("nvidia.com/gpu.present") == "true"
-
-
-_GPU = ("nvidia.com/gpu", "nvidia.com/mig-")
+        return offered or self.labelled_with_gpu
 
 
 class ResourceSlice(Fact):

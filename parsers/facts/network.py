@@ -5,6 +5,10 @@ import re
 from sitesweep.parsers.fact import Counted, Fact, Key, OrNone, Serial, Volatile, VolatileFact
 from sitesweep.parsers.facts.links import Fec
 
+# Products that a Nos may name.
+CUMULUS, NVOS = "Cumulus Linux", "NVOS"
+SONIC, ENTERPRISE_SONIC = "SONiC", "Enterprise SONiC"
+
 _MAC = re.compile(
     r"(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}|[0-9a-f]{12}", re.I
 )

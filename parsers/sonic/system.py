@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sitesweep.parsers.descriptions import Described
-from sitesweep.parsers.facts.network import Chassis, Nos
+from sitesweep.parsers.facts.network import ENTERPRISE_SONIC, SONIC, Chassis, Nos
 from sitesweep.parsers.labels import ValueAtLine, first_values
 from sitesweep.parsers.switch import chassis
 
@@ -16,8 +16,8 @@ def release(version: str, product: str = "") -> tuple[str, str]:
     """Return the product and its version. In bash, Enterprise SONiC adds a prefix to it."""
     bare = version.removeprefix("SONiC.").removeprefix("SONiC-OS-")
     if "Enterprise" in product or _ENTERPRISE.match(bare):
-        return "Enterprise SONiC", bare
-    return "SONiC", version
+        return ENTERPRISE_SONIC, bare
+    return SONIC, version
 
 
 def model_in(sku: str) -> str:

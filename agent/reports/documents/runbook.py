@@ -9,6 +9,7 @@ from typing import Any
 
 from sitesweep.catalog.entries import Procedure, Rule
 from sitesweep.inputs.text import counted, listing
+from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.folding import FindingGroup, distinct, grouped
 from sitesweep.rules.assessment import Assessment
@@ -17,7 +18,6 @@ from sitesweep.rules.server_versions import DOCA
 from sitesweep.rules.switch_versions import NOS
 from sitesweep.site.driver_source import cluster_of
 from sitesweep.site.model import Peer
-from sitesweep.site.switch import CUMULUS
 from sitesweep.site.value import Known
 from sitesweep.upgrade.back_ends import Protected
 from sitesweep.upgrade.change import KUBERNETES, MODE, OS, PROFILE, Change

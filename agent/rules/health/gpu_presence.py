@@ -14,7 +14,7 @@ from sitesweep.parsers.facts.host import ANY_ADDRESS, GpuDevice, KernelMessage, 
 from sitesweep.rules.cards import gpu_model
 from sitesweep.rules.health.gpu_results import each_host, naming_parts
 from sitesweep.rules.rule import Result, failed, for_each, passed, rule, unknown
-from sitesweep.site.gpus import NamedGpus, called
+from sitesweep.site.gpus import NamedGpus, gpu_title
 from sitesweep.site.model import Site
 from sitesweep.site.server import Gpu, Server
 from sitesweep.site.value import Absent, Known, Unread, first_unread, value_of
@@ -71,7 +71,7 @@ def _count(server: Server, usual: _Usual | None) -> Result | None:
         gpus = list(map(NamedGpus(server).named_in, lost))
         summary = (
             f"The PCI bus lists {counted(len(on_bus), 'GPU')}, and the driver can use "
-            f"{len(on_bus) - len(lost)}. Missing: {listing(map(called, gpus))}."
+            f"{len(on_bus) - len(lost)}. Missing: {listing(map(gpu_title, gpus))}."
         )
         return failed(gpus, summary, *lost, *listed[:1])
     by_idrac, seen = value_of(server.idrac_gpus) or (), max(len(listed), len(on_bus))
@@ -123,7 +123,7 @@ def _fewer(server: Server, listed: list[Known[GpuDevice]], usual: _Usual) -> Res
         f"The host has {counted(len(listed), 'GPU')}; other {value_of(server.model)} servers "
         f"here have {len(usual.gpus)}."
     )
-    summary += f" Missing: {listing(map(called, gpus))}." if gpus else ""
+    summary += f" Missing: {listing(map(gpu_title, gpus))}." if gpus else ""
     severity: Severity = "blocker" if usual.is_certain else "warning"
     return failed(gpus or server, summary, *listed, *(told or usual.gpus[-1:]), severity=severity)
 

@@ -8,7 +8,7 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.fact import Fact
 from sitesweep.rules.rule import Finder, Result, RuleFunction, unknown
-from sitesweep.site.gpus import NamedGpus, called
+from sitesweep.site.gpus import NamedGpus, gpu_title
 from sitesweep.site.model import Site
 from sitesweep.site.server import Gpu, Server
 from sitesweep.site.subject import Subject
@@ -56,4 +56,4 @@ def naming_parts(judge: RuleFunction) -> RuleFunction:
 
 
 def name_of(part: Subject) -> str:
-    return called(part) if isinstance(part, Gpu) else f"the card at {part.name}"
+    return gpu_title(part) if isinstance(part, Gpu) else f"the card at {part.name}"

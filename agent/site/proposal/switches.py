@@ -3,17 +3,18 @@
 import re
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.parsers.facts.network import CUMULUS, ENTERPRISE_SONIC, SONIC
 from sitesweep.parsers.versions import Version
 from sitesweep.site.proposal.form import SwitchLine
 from sitesweep.site.proposal.stated import BadLine, asking, restate
-from sitesweep.site.switch import CUMULUS, UNNAMED_NOS, Switch
+from sitesweep.site.switch import UNNAMED_NOS, Switch
 from sitesweep.site.value import value_of
 
 _PRODUCTS = {
     "cumulus": CUMULUS,
-    "enterprise sonic": "Enterprise SONiC",
-    "dell sonic": "Enterprise SONiC",
-    "sonic": "SONiC",
+    "enterprise sonic": ENTERPRISE_SONIC,
+    "dell sonic": ENTERPRISE_SONIC,
+    "sonic": SONIC,
     "os10": "OS10",
     "os9": "OS9",
     "eos": "EOS",
@@ -59,5 +60,5 @@ def _nos(text: str) -> tuple[str | None, str]:
     if not re.match(r"\d", version):
         raise BadLine(f"nos: '{text}' is not a version like {Version.example}", "nos")
     # The community numbers its releases by date, as 202411.
-    is_enterprise = product == "SONiC" and version.startswith("4.")
-    return "Enterprise SONiC" if is_enterprise else product, version
+    is_enterprise = product == SONIC and version.startswith("4.")
+    return ENTERPRISE_SONIC if is_enterprise else product, version
