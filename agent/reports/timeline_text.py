@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from sitesweep.inputs.text import counted, listing
 from sitesweep.site.cables import Cable, port_title
 from sitesweep.site.clocks import SYNCHRONISED_S, DeviceClock
+from sitesweep.site.events import Event, Kind
 from sitesweep.site.model import Site
-from sitesweep.site.timeline import Event, Kind, Timeline
+from sitesweep.site.timeline import Timeline
 
 _KINDS: dict[Kind, str] = {
     "down": "Link down",

@@ -9,10 +9,11 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.facts.kubernetes import KubeletConfig
 from sitesweep.rules.rule import Result, failed, passed, rule, unknown
+from sitesweep.site.cni_uplink import is_uplink, names_as_uplink
 from sitesweep.site.kubernetes import KubeNode, Kubernetes
 from sitesweep.site.model import Site
 from sitesweep.site.node_hosts import Hosted, hosted_nodes
-from sitesweep.site.selection import any_of, is_uplink, names_as_uplink, selects_port
+from sitesweep.site.selection import any_of, selects_port
 from sitesweep.site.value import Known, Unread, first_unread, value_of
 
 _SEVERAL_NUMA_NODES = "feature.node.kubernetes.io/memory-numa"

@@ -14,7 +14,8 @@ from sitesweep.reports.case.swap_test import SwapTest, swap_test
 from sitesweep.rules.assessment import Finding
 from sitesweep.rules.health.link_counters import flaps_of
 from sitesweep.site.cables import Cable, port_title
-from sitesweep.site.timeline import Event, Timeline, margin_of, timeline_of
+from sitesweep.site.events import Event
+from sitesweep.site.timeline import Timeline, margin_of, timeline_of
 from sitesweep.site.value import Evidence, value_of
 
 MOST_PROBLEMS, MOST_SIDE_BY_SIDE = 3, 4

@@ -11,7 +11,8 @@ from sitesweep.reports.tables.table import Cell, Cells, Table
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.cables import Cable, End, port_title
 from sitesweep.site.clocks import DeviceClock
-from sitesweep.site.timeline import Event, Timeline, timeline_of
+from sitesweep.site.events import Event
+from sitesweep.site.timeline import Timeline, timeline_of
 
 MOST_LINKS = 12
 SLOTS = 96
