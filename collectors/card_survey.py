@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sitesweep.collectors.card_families import (
@@ -12,6 +12,7 @@ from sitesweep.collectors.card_families import (
     family_of_pci_id,
     is_virtual_function,
 )
+from sitesweep.collectors.host_ports import PhysicalPort, physical_ports
 from sitesweep.collectors.read import Slots
 from sitesweep.collectors.readings import Reading, Readings
 from sitesweep.parsers.fact import Fact, NoneFound
@@ -25,40 +26,59 @@ from sitesweep.parsers.facts.host import (
     pci_address,
 )
 
-AdapterRecord = tuple[Reading, Adapter]
-
 _MST_NAME = re.compile(r"mt([0-9]{4,5})_pci")
 # A card's virtual functions follow its own address, and may spill onto the next few buses.
 _MOST_BUSES_SPILT = 4
 _KINDS: frozenset[type[Fact]] = frozenset(
     {PciFunction, NoneFound, Adapter, MstDevice, Interface, InterfaceDriver}
 )
-# A representor shares its card's PCI address. Its switch port, or failing that its name, tells.
-_OWN_SWITCH_PORT = re.compile(r"p\d+(?:s\d+)?")
-_REPRESENTOR_NAME = re.compile(r"pf\d+(?:vf|sf|hpf)|\d[r_]\d+$|_rep|\.\d+$")
 
 
-class PhysicalPort(NamedTuple):
-    pci: str
-    interface: Interface
+class AdapterRecord(NamedTuple):
+    """What one reading says of one card."""
+
     reading: Reading
+    adapter: Adapter
+
+    @property
+    def device(self) -> str | None:
+        return self.adapter.device or self.reading.values.get("pci")
+
+    @property
+    def is_from_a_tool(self) -> bool:
+        """Whether a firmware tool gave it, and not the driver."""
+        return self.reading.command.alone
+
+    @property
+    def is_from_a_listing(self) -> bool:
+        """Whether a firmware tool that lists every card gave it."""
+        return self.is_from_a_tool and not self.reading.command.slots
+
+    @property
+    def family(self) -> Family | None:
+        # A /dev/mst name holds the PCI id, in decimal.
+        mst = _MST_NAME.search(self.device or "")
+        return (
+            family_of_pci_id(f"{int(mst[1]):04x}" if mst else None)
+            or family_named_in(self.adapter.device_type)
+            or family_of_firmware(self.adapter.running or self.adapter.flashed)
+        )
 
 
 @dataclass(slots=True, eq=False)
 class SeenCard:
+    """One card, with the records and ports that are its own."""
+
     id: str
     """The PCI address of its first function, else the name that a firmware tool gave it."""
     family: Family | None
     seen_in: tuple[Reading, int]
-    pci_id: str | None = None
     functions: set[str] = field(default_factory=set)
     """Its physical functions, where a PCI listing has them."""
     records: list[AdapterRecord] = field(default_factory=list)
     ports: list[PhysicalPort] = field(default_factory=list)
     unmapped: list[AdapterRecord] = field(default_factory=list)
-    """AdapterRecords under /dev/mst names, one of which is its own."""
-    virtual: bool = False
-    """Only a virtual function of it is seen, as in a virtual machine."""
+    """Records under /dev/mst names, one of which is its own."""
 
     @property
     def pci(self) -> str | None:
@@ -71,15 +91,15 @@ class SeenCard:
         return {mac for mac in (*ports, *(a.base_mac for _, a in self.records)) if mac}
 
     @property
-    def marks(self) -> set[str]:
+    def identifiers(self) -> set[str]:
         """The card's MACs, GUID and serial number. A serial number can be shared."""
         numbers = (number for _, a in self.records for number in (a.base_guid, a.serial))
         return self.macs.union(filter(None, numbers))
 
     @property
-    def managed(self) -> list[Adapter]:
+    def listed_by_tool(self) -> list[Adapter]:
         """What a firmware tool that lists every card says of this one."""
-        return [record[1] for record in self.records if _is_managed(record)]
+        return [record.adapter for record in self.records if record.is_from_a_listing]
 
     @property
     def slots(self) -> Slots:
@@ -88,6 +108,8 @@ class SeenCard:
 
 
 class CardSurvey:
+    """A host's cards, joined from its PCI listing, its firmware tools and its interfaces."""
+
     def __init__(self, readings: Readings) -> None:
         self._by_slot: dict[str, SeenCard] = {}
         self._not_cards: set[str] = set()
@@ -99,20 +121,20 @@ class CardSurvey:
         # A listing that gives classes tells virtual functions best.
         for reading in sorted(listings, key=lambda each: each.of(PciFunction)[0].kind is None):
             self._add_functions(reading)
-        self.lent_functions = self._virtual - self._own_virtual_functions()
+        self.guest_functions = self._virtual - self._own_virtual_functions()
         """The virtual functions whose card is a hypervisor's."""
         records = _records(readings)
-        tools = [record for record in records if _is_from_a_tool(record)]
+        tools = [record for record in records if record.is_from_a_tool]
         unplaced = [record for record in tools if not self._place(record, may_add=True)]
-        driver_only = not self.listed and not any(map(_is_managed, tools))
-        for record in (record for record in records if not _is_from_a_tool(record)):
+        driver_only = not self.listed and not any(each.is_from_a_listing for each in tools)
+        for record in (record for record in records if not record.is_from_a_tool):
             self._place(record, may_add=driver_only or (not self.listed and bool(unplaced)))
         self._attach_ports(readings)
         self._match_unplaced(unplaced)
         self.cards = sorted(self._by_slot.values(), key=lambda card: card.id)
         self.bluefields = [card for card in self.cards if card.family and card.family.is_bluefield]
-        self.lent_cards = self._lent_cards(records)
-        """The cards behind `lent_functions`. They are not in `cards`: no tool can open them."""
+        self.guest_cards = self._guest_cards(records)
+        """The cards behind `guest_functions`. They are not in `cards`: no tool can open them."""
 
     @classmethod
     def of(cls, readings: Readings) -> "CardSurvey":
@@ -125,7 +147,7 @@ class CardSurvey:
         if pci or not device:
             return self._by_slot.get(_slot(pci)) if pci else None
         cards = self._by_slot.values()
-        return next((c for c in cards if any(_device(r) == device for r in c.records)), None)
+        return next((c for c in cards if any(r.device == device for r in c.records)), None)
 
     def _add_functions(self, reading: Reading) -> None:
         for function in sorted(reading.of(PciFunction), key=lambda function: function.pci):
@@ -137,52 +159,52 @@ class CardSurvey:
                     self._virtual.add(function.pci)
                 continue
             family = by_id or family_named_in(function.name)
-            card = SeenCard(function.pci, family, (reading, function.line), function.pci_id)
+            card = SeenCard(function.pci, family, (reading, function.line))
             self._by_slot.setdefault(_slot(function.pci), card).functions.add(function.pci)
 
     def _own_virtual_functions(self) -> set[str]:
         buses = {_bus(pci) + n for pci in self._by_slot for n in range(_MOST_BUSES_SPILT + 1)}
         return {pci for pci in self._virtual if _bus(pci) in buses}
 
-    def _lent_cards(self, records: list[AdapterRecord]) -> list[SeenCard]:
+    def _guest_cards(self, records: list[AdapterRecord]) -> list[SeenCard]:
         """One for each virtual function that reports its firmware, which alone names its family."""
         cards: dict[str, SeenCard] = {}
         for record in records:
-            pci = pci_address(_device(record))
-            if pci and pci in self.lent_functions and record[1].running:
-                card = cards.setdefault(_slot(pci), replace(_card_from(pci, record), virtual=True))
+            pci = pci_address(record.device)
+            if pci and pci in self.guest_functions and record.adapter.running:
+                card = cards.setdefault(_slot(pci), _card_from(pci, record))
                 card.records.append(record)
         return sorted(cards.values(), key=lambda card: card.id)
 
     def _place(self, record: AdapterRecord, may_add: bool) -> bool:
         """Give a record to the card at its PCI address. False where it has no address."""
-        device = _device(record)
+        device = record.device
         pci = pci_address(device) or self._mst.get(device or "")
         if pci is None:
             return False
         card = self._by_slot.get(_slot(pci))
         # The driver lists virtual functions too, and those spill past a card's own number.
-        spilt = not _is_from_a_tool(record) and any(k[:-3] == pci[:-5] for k in self._by_slot)
+        spilt = not record.is_from_a_tool and any(k[:-3] == pci[:-5] for k in self._by_slot)
         if card is None and may_add and not spilt and pci not in self._not_cards:
             card = self._by_slot[_slot(pci)] = _card_from(pci[:-1] + "0", record)
         if card:
             card.records.append(record)
-            card.family = card.family or _family(record)
+            card.family = card.family or record.family
         return True
 
     def _attach_ports(self, readings: Readings) -> None:
-        for port in _physical_ports(readings):
+        for port in physical_ports(readings):
             card = self._by_slot.get(_slot(port.pci))
-            if card and (port.pci in card.functions if card.functions else _surely_physical(port)):
+            if card and (port.pci in card.functions if card.functions else port.is_surely_physical):
                 card.ports.append(port)
 
     def _match_unplaced(self, unplaced: list[AdapterRecord]) -> None:
         left: dict[Family | None, list[AdapterRecord]] = defaultdict(list)
         for record in unplaced:
-            if card := self.card_at(_device(record)) or self._card_with_mac(record[1].base_mac):
+            if card := self.card_at(record.device) or self._card_with_mac(record.adapter.base_mac):
                 card.records.append(record)
             else:
-                left[_family(record)].append(record)
+                left[record.family].append(record)
         for family, records in left.items():
             self._match_family(family, records)
 
@@ -194,8 +216,8 @@ class CardSurvey:
         """Match records that have no address to the cards of their family that lack a record."""
         named: dict[str, list[AdapterRecord]] = defaultdict(list)
         for record in records:
-            named[_device(record) or f"line {record[1].line}"].append(record)
-        cards = [c for c in self._by_slot.values() if c.family is family and not c.managed]
+            named[record.device or f"line {record.adapter.line}"].append(record)
+        cards = [c for c in self._by_slot.values() if c.family is family and not c.listed_by_tool]
         if len(cards) == len(named) == 1:
             cards[0].records += records
         elif len(cards) == len(named) and (common := _common(records)):
@@ -211,67 +233,12 @@ class CardSurvey:
                 card.unmapped = records
 
 
-def host_interfaces(readings: Readings) -> dict[str, tuple[Reading, Interface]]:
-    """Each interface by name, from the listing that says most of it."""
-    found: dict[str, tuple[Reading, Interface]] = {}
-    for reading in readings.giving(Interface):
-        for interface in reading.of(Interface):
-            if interface.name not in found or interface.mtu is not None:
-                found[interface.name] = reading, interface
-    return found
-
-
-def pci_addresses(readings: Readings) -> dict[str, str]:
-    """Each interface's PCI function, from whichever command gave it."""
-    addresses = {
-        reading.values.get("interface", ""): driver.pci
-        for reading in readings.giving(InterfaceDriver)
-        for driver in reading.of(InterfaceDriver)
-        if driver.pci
-    }
-    return addresses | {each.name: each.pci for each in readings.facts(Interface) if each.pci}
-
-
-def may_be_a_port(interface: Interface) -> bool:
-    if interface.virtual:
-        return False
-    if interface.switch_port:
-        return _OWN_SWITCH_PORT.fullmatch(interface.switch_port) is not None
-    return not _REPRESENTOR_NAME.search(interface.name)
-
-
-def _physical_ports(readings: Readings) -> list[PhysicalPort]:
-    addresses = pci_addresses(readings)
-    return [
-        PhysicalPort(addresses[name], interface, reading)
-        for name, (reading, interface) in host_interfaces(readings).items()
-        if name in addresses and may_be_a_port(interface)
-    ]
-
-
 def _records(readings: Readings) -> list[AdapterRecord]:
     """All adapter records, lists of all cards first. The order of the answers does not matter."""
     giving = sorted(readings.giving(Adapter), key=lambda r: (bool(r.command.slots), r.line))
-    return [(reading, adapter) for reading in giving for adapter in reading.of(Adapter)]
-
-
-def _surely_physical(port: PhysicalPort) -> bool:
-    """Whether a port is physical, with no PCI listing: a first function, or named as a port."""
-    named = port.interface.switch_port or re.search(r"(?:f[0-7]|np[0-7])$", port.interface.name)
-    return port.pci.endswith(".0") or bool(named)
-
-
-def _is_managed(record: AdapterRecord) -> bool:
-    return _is_from_a_tool(record) and not record[0].command.slots
-
-
-def _is_from_a_tool(record: AdapterRecord) -> bool:
-    """Whether a firmware tool gave it, and not the driver."""
-    return record[0].command.alone
-
-
-def _device(record: AdapterRecord) -> str | None:
-    return record[1].device or record[0].values.get("pci")
+    return [
+        AdapterRecord(reading, adapter) for reading in giving for adapter in reading.of(Adapter)
+    ]
 
 
 def _slot(pci: str) -> str:
@@ -285,18 +252,7 @@ def _bus(pci: str) -> int:
 
 
 def _card_from(name: str, record: AdapterRecord) -> SeenCard:
-    return SeenCard(name, _family(record), (record[0], record[1].line_of("device")))
-
-
-def _family(record: AdapterRecord) -> Family | None:
-    adapter = record[1]
-    # A /dev/mst name holds the PCI id, in decimal.
-    mst = _MST_NAME.search(_device(record) or "")
-    return (
-        family_of_pci_id(f"{int(mst[1]):04x}" if mst else None)
-        or family_named_in(adapter.device_type)
-        or family_of_firmware(adapter.running or adapter.flashed)
-    )
+    return SeenCard(name, record.family, (record.reading, record.adapter.line_of("device")))
 
 
 def _common(records: list[AdapterRecord]) -> AdapterRecord | None:
@@ -304,4 +260,5 @@ def _common(records: list[AdapterRecord]) -> AdapterRecord | None:
     if len({(a.psid, a.part_number, a.running, a.flashed) for _, a in records}) > 1:
         return None
     reading, adapter = records[0]
-    return reading, adapter.model_copy(update=dict.fromkeys(("device", "base_mac", "base_guid")))
+    own = dict.fromkeys(("device", "base_mac", "base_guid"))
+    return AdapterRecord(reading, adapter.model_copy(update=own))

@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from sitesweep.collectors.card_families import Family, family_named_in, family_of_firmware
-from sitesweep.collectors.card_survey import CardSurvey, PhysicalPort, SeenCard, pci_addresses
+from sitesweep.collectors.card_survey import CardSurvey, SeenCard
+from sitesweep.collectors.host_ports import PhysicalPort, pci_addresses
 from sitesweep.collectors.read import Slots, Want
 from sitesweep.parsers.facts.host import (
     Adapter,
@@ -22,7 +23,7 @@ from sitesweep.parsers.facts.network import Neighbour
 from sitesweep.parsers.facts.redfish import NetworkAdapter
 from sitesweep.parsers.versions import Firmware
 from sitesweep.site.card import Card, CardPort
-from sitesweep.site.index import FactIndex, FactView, proof, subject_name
+from sitesweep.site.index import FactIndex, FactView, Sighting, proof, subject_name
 from sitesweep.site.server import MissingCards, Server
 from sitesweep.site.value import Absent, Known, Unread, first_unread, in_scheme, preferred
 
@@ -37,38 +38,35 @@ def host_cards(server: Server, index: FactIndex) -> dict[Card, set[str]]:
         ports_unread = first_unread(server.get(Interface, "pci"))
     cards = {}
     for seen in survey.cards:
-        card = Card(
-            name=seen.id,
-            device=server,
-            views=[_card_view(seen, survey, index)],
-            family=seen.family.id if seen.family else None,
-            evidence=proof(*seen.seen_in),
-            ports=[_host_port(port, server, index) for port in seen.ports],
-            ports_unread=ports_unread or (None if seen.pci else _unplaced(seen, server)),
-        )
+        card = _host_card(seen, server, survey, index)
+        card.ports_unread = ports_unread or (None if seen.pci else _unplaced(seen, server))
         if not (seen.pci or isinstance(card.mode, Known)):
             card.mode = _unplaced(seen, server)
         if server.arm_side:
             card.bfb = server.arm_side
-        _state_family(card, seen.family, Unread("its family is not one that we know"))
-        cards[card] = seen.marks
-    return cards | {_lent_card(seen, server, survey, index): set() for seen in survey.lent_cards}
+        if seen.family is None:
+            _state_bluefield_values(card, Unread("its family is not one that we know"))
+        _state_family(card, seen.family)
+        cards[card] = seen.identifiers
+    for seen in survey.guest_cards:
+        # Its virtual function tells its firmware, and little else.
+        card = _host_card(seen, server, survey, index)
+        card.virtual, cards[card] = True, set()
+        _state_bluefield_values(
+            card, Absent("a virtual function does not show it: sweep the hypervisor")
+        )
+    return cards
 
 
-def _lent_card(seen: SeenCard, server: Server, survey: CardSurvey, index: FactIndex) -> Card:
-    """A card of which the host has a virtual function, which tells its firmware and little else."""
-    card = Card(
+def _host_card(seen: SeenCard, server: Server, survey: CardSurvey, index: FactIndex) -> Card:
+    return Card(
         name=seen.id,
         device=server,
         views=[_card_view(seen, survey, index)],
         family=seen.family.id if seen.family else None,
         evidence=proof(*seen.seen_in),
-        virtual=True,
+        ports=[_host_port(port, server, index) for port in seen.ports],
     )
-    card.mode = card.next_mode = card.bfb = card.aux_power = Absent(
-        "a virtual function does not show it: sweep the hypervisor"
-    )
-    return card
 
 
 def _card_view(seen: SeenCard, survey: CardSurvey, index: FactIndex) -> FactView:
@@ -81,7 +79,7 @@ def _card_view(seen: SeenCard, survey: CardSurvey, index: FactIndex) -> FactView
     if seen.unmapped:
         listed = ", ".join(f"{a.device} ({a.running or 'unread'})" for _, a in seen.unmapped)
         unlisted = f"this card may be any of {listed}; mst status -v would tell"
-    records = sorted(seen.records, key=index.rank_of)
+    records: list[Sighting[Adapter]] = sorted(seen.records, key=index.rank_of)
     own = (subject_name(seen.id), *names, *sorted(seen.macs))
     return FactView(index, own, {**seen.slots, "number": "0"}, {Adapter: records}, unlisted)
 
@@ -114,17 +112,14 @@ def _host_port(port: PhysicalPort, server: Server, index: FactIndex) -> CardPort
     return made
 
 
-def _state_family(card: Card, family: Family | None, unknown: Unread | None = None) -> None:
-    """Mark the mode, BFB and power cable as absent or unread, unless the card is a BlueField."""
-    lack = (
-        unknown
-        if family is None
-        else None
-        if family.is_bluefield
-        else Absent("it is not a BlueField")
-    )
-    if lack:
-        card.mode = card.next_mode = card.bfb = card.aux_power = lack
+def _state_family(card: Card, family: Family | None) -> None:
+    if family and not family.is_bluefield:
+        _state_bluefield_values(card, Absent("it is not a BlueField"))
+
+
+def _state_bluefield_values(card: Card, lack: Absent | Unread) -> None:
+    """Mark what only a BlueField has as absent or unread: its mode, BFB and power cable."""
+    card.mode = card.next_mode = card.bfb = card.aux_power = lack
 
 
 def idrac_cards(server: Server) -> list[Card]:
@@ -177,11 +172,11 @@ def _state_numbers(card: Card) -> None:
             card.serial = listed.field("serial")
 
 
-def join_idrac_cards(server: Server, marks: dict[Card, set[str]], listed: list[Card]) -> None:
+def join_idrac_cards(server: Server, identifiers: dict[Card, set[str]], listed: list[Card]) -> None:
     """Join each card that the iDRAC lists to the host's, or add it as one that the host lacks."""
     pairs = {}
     for their in listed:
-        owners = [card for card, own in marks.items() if not own.isdisjoint(_macs(their))]
+        owners = [card for card, own in identifiers.items() if not own.isdisjoint(_macs(their))]
         if len(owners) == 1 and owners[0].family == their.family:
             pairs[their] = owners[0]
     unseen: list[Card] = []

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from sitesweep.collectors.card_families import is_virtual_function
-from sitesweep.collectors.card_survey import CardSurvey, host_interfaces
+from sitesweep.collectors.card_survey import CardSurvey
+from sitesweep.collectors.host_ports import host_interfaces
 from sitesweep.parsers.fact import Fact
 from sitesweep.parsers.facts.host import MstDevice, pci_address
 from sitesweep.parsers.facts.links import OpticLevel, PhysicalLink, PortCounters

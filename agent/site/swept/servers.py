@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitesweep.catalog.model import Catalog
-from sitesweep.collectors.card_survey import CardSurvey, host_interfaces
+from sitesweep.collectors.card_survey import CardSurvey
+from sitesweep.collectors.host_ports import host_interfaces
 from sitesweep.parsers.facts.host import Bfb, PciFunction
 from sitesweep.parsers.facts.idrac import HardwareMac, NetworkFirmware, ServerState
 from sitesweep.parsers.facts.network import Hostname
@@ -67,14 +68,14 @@ def _one_for_both_ways(idracs: list[Server]) -> list[Server]:
     single: dict[tuple[str, str | None], Server] = {}
     kept = []
     for idrac in idracs:
-        marks = [("endpoint", idrac.name), *[("tag", _tag(idrac))] * bool(_tag(idrac))]
+        keys = [key for key in (("endpoint", idrac.name), ("tag", _tag(idrac))) if key[1]]
         way = idrac.views[0].index.platform
-        for first in filter(None, map(single.get, marks)):
-            if [view.index.platform is way for view in first.views] == [False]:
+        for first in filter(None, map(single.get, keys)):
+            if len(first.views) == 1 and first.views[0].index.platform is not way:
                 _add_endpoint(first, idrac)
                 break
         else:
-            single |= {mark: idrac for mark in marks if mark not in single}
+            single |= {key: idrac for key in keys if key not in single}
             kept.append(idrac)
     return kept
 
@@ -110,13 +111,11 @@ def _join_arm_sides(hosts: Hosts) -> None:
     arms = [server for server in hosts if server.arm_side]
     owners = defaultdict(list)
     for server, cards in hosts.items() if arms else ():
-        for card, marks in cards.items() if not server.arm_side else ():
-            for mark in marks:
-                owners[card.family, mark].append(card)
+        for card, ids in cards.items() if not server.arm_side else ():
+            for each in ids:
+                owners[card.family, each].append(card)
     for arm in arms:
-        found = [
-            (own, owners[own.family, mark]) for own, marks in hosts[arm].items() for mark in marks
-        ]
+        found = [(own, owners[own.family, each]) for own, ids in hosts[arm].items() for each in ids]
         # A serial number that several cards share proves nothing.
         sure = {(own, cards[0]) for own, cards in found if len(cards) == 1}
         if len(sure) == 1:

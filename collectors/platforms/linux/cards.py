@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from sitesweep.collectors.card_survey import CardSurvey, SeenCard, pci_addresses
+from sitesweep.collectors.card_survey import CardSurvey, SeenCard
 from sitesweep.collectors.command import Command
+from sitesweep.collectors.host_ports import pci_addresses
 from sitesweep.collectors.platforms.linux import card_commands as commands
 from sitesweep.collectors.platforms.linux.interfaces import PORT_ADDRESS
 from sitesweep.collectors.read import Read, Slots, want
@@ -51,7 +52,7 @@ def _function_to_ask(card: SeenCard, tools: tuple[Command, ...], readings: Readi
 
 def _unread_cards(readings: Readings) -> Iterator[Slots]:
     for card in CardSurvey.of(readings).cards:
-        if not any(adapter.running for adapter in card.managed):
+        if not any(adapter.running for adapter in card.listed_by_tool):
             yield {**card.slots, **_function_to_ask(card, _FLINTS, readings)}
 
 
@@ -70,13 +71,15 @@ def _bluefields(readings: Readings) -> Iterator[Slots]:
 
 def _if_it_has_cards(readings: Readings) -> Iterator[Slots]:
     survey = CardSurvey.of(readings)
-    if survey.cards or survey.lent_functions:
+    if survey.cards or survey.guest_functions:
         yield {}
 
 
-def _lent_interfaces(readings: Readings) -> Iterator[Slots]:
-    lent = CardSurvey.of(readings).lent_functions
-    return ({"interface": name} for name, pci in pci_addresses(readings).items() if pci in lent)
+def _guest_interfaces(readings: Readings) -> Iterator[Slots]:
+    functions = CardSurvey.of(readings).guest_functions
+    return (
+        {"interface": name} for name, pci in pci_addresses(readings).items() if pci in functions
+    )
 
 
 def _rshim_devices(readings: Readings) -> Iterator[Slots]:
@@ -140,8 +143,8 @@ VIRTUAL_FIRMWARE = Read(
     gives=(Adapter,),
     commands=(commands.ETHTOOL_I,),
     after=FOUND,
-    applies=lambda readings: bool(CardSurvey.of(readings).lent_functions),
-    each=_lent_interfaces,
+    applies=lambda readings: bool(CardSurvey.of(readings).guest_functions),
+    each=_guest_interfaces,
     since="0.2.0",
 )
 MODE = Read(

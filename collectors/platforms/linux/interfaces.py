@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sitesweep.collectors.card_survey import host_interfaces, may_be_a_port
 from sitesweep.collectors.command import Checked, Command
+from sitesweep.collectors.host_ports import host_interfaces, may_be_a_port
 from sitesweep.collectors.platforms.linux.card_commands import ETHTOOL_I
 from sitesweep.collectors.read import Read, Slots, want
 from sitesweep.collectors.readings import Readings

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sitesweep.collectors.card_survey import CardSurvey, PhysicalPort, SeenCard
+from sitesweep.collectors.card_survey import CardSurvey, SeenCard
 from sitesweep.collectors.command import Checked, Command
+from sitesweep.collectors.host_ports import PhysicalPort
 from sitesweep.collectors.platforms.linux.card_commands import MLXCONFIG, MSTCONFIG
 from sitesweep.collectors.platforms.linux.cards import FOUND
 from sitesweep.collectors.platforms.linux.cards import READS as CARD_READS
