@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from sitesweep.parsers.cumulus.nvue import no_data
 from sitesweep.parsers.fact import NoneFound, Problem
 from sitesweep.parsers.facts.devices import BgpSession
 from sitesweep.parsers.facts.network import whole_number
-from sitesweep.parsers.json_text import Json, read_json
+from sitesweep.parsers.json_text import Json, from_json, is_json
 from sitesweep.parsers.tables import table
 from sitesweep.parsers.templates import records
-from sitesweep.parsers.text import numbered
 
 ESTABLISHED = "established"
 _NEIGHBOURS = "BGP neighbours"
-_JSON = re.compile(r'^[ \t]*\{\s*(?:["}]|\Z)', re.M)
 _SHUT_DOWN = re.compile("admin|shut", re.I)
 
 Found = Iterator[BgpSession | NoneFound | Problem]
@@ -21,7 +20,7 @@ Found = Iterator[BgpSession | NoneFound | Problem]
 
 def summary(text: str) -> Found:
     """Read `show ip bgp summary`. A session that is up shows a count in place of its state."""
-    if _JSON.search(text):
+    if is_json(text):
         yield from _frr_json(text)
         return
     rows = records("bgp_summary.textfsm", text)
@@ -57,11 +56,8 @@ def _peer(text: str) -> str:
     return text.rpartition("(")[2].strip("*)")
 
 
-def _frr_json(text: str) -> Found:
-    root = read_json(text)
-    if isinstance(root, Problem):
-        yield root
-        return
+@from_json
+def _frr_json(root: Json) -> Found:
     if root.value == {}:
         yield NoneFound(what=_NEIGHBOURS, line=root.line)
     for family in _families(root):
@@ -94,8 +90,7 @@ def nvue_neighbours(text: str) -> Found:
     """Read NVUE's table. A row with no neighbour is a further address family of the one above."""
     found = table(text, "neighbor", "state")
     if found is None:
-        empty = (number for number, line in numbered(text) if line.strip() == "No Data")
-        yield from (NoneFound(what=_NEIGHBOURS, line=number) for number in empty)
+        yield from no_data(text, _NEIGHBOURS)
         return
     above: dict[str, str] = {}
     for line, row in found.rows:

@@ -9,7 +9,7 @@ from sitesweep.parsers.text import numbered
 
 SUDO_REFUSED = "sudo refused"
 NOT_INSTALLED = "not installed"
-_LONGEST_QUOTE = 200
+LONGEST_QUOTE = 200
 
 _FAILURES = [
     (kind, lead, re.compile(pattern, re.IGNORECASE))
@@ -60,9 +60,9 @@ _FAILURES = [
 
 def failure_in(text: str) -> Problem | None:
     """The most telling error line of `text`, if it has one."""
-    lines = [(number, line.strip()[:_LONGEST_QUOTE]) for number, line in numbered(text)]
+    lines = [(number, line.strip()[:LONGEST_QUOTE]) for number, line in numbered(text)]
     if refusal := refusal_in(text):
-        said = refusal.said[:_LONGEST_QUOTE]
+        said = refusal.said[:LONGEST_QUOTE]
         at = next((number for number, line in lines if line == said), None)
         return Problem(f"{SUDO_REFUSED}: {said}", Trouble.SUDO_REFUSED, at)
     for kind, lead, pattern in _FAILURES:
@@ -73,7 +73,7 @@ def failure_in(text: str) -> Problem | None:
 
 
 def first_line(text: str) -> str:
-    return text.strip().partition("\n")[0].strip()[:_LONGEST_QUOTE]
+    return text.strip().partition("\n")[0].strip()[:LONGEST_QUOTE]
 
 
 def no_such_file(text: str, path: str, what: str) -> Iterator[NoneFound]:

@@ -1,17 +1,16 @@
 """Read the JSON in a command's output, and keep the line of every value.
 
-root = read_json(text)
-if isinstance(root, Problem):
-    yield root
-    return
-for name, port in root["interface"].members():
-    link = port["link"].read(Link)  # a Lenient model, or a Problem
-    line = port["link"]["state"].line
+@from_json
+def ports(root):
+    for name, port in root["interface"].members():
+        link = port["link"].read(Link)  # a Lenient model, or a Problem
+        line = port["link"]["state"].line
 """
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -19,6 +18,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sitesweep.parsers.fact import Problem, Trouble
 from sitesweep.parsers.failures import first_line
 
+T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 JsonKey = str | int
 _JsonPlace = tuple[int, int, int]
@@ -26,6 +26,7 @@ _JsonPlace = tuple[int, int, int]
 
 # `[sudo] password:` and `[ OK ]` open no JSON.
 _OPENING = re.compile(r'^[ \t]*(?=\{\s*(?:["}]|\Z)|\[\s*(?:["{]|\[\s|\](?! +\S)|\Z))', re.M)
+_OBJECT = re.compile(r'^[ \t]*\{\s*(?:["}]|\Z)', re.M)
 _INSIDE_A_LARGER_VALUE = re.compile(r"\s*[,\]}]")
 _BETWEEN = re.compile(r"[\s,:]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
@@ -119,6 +120,22 @@ class Json:
             walkable = line and isinstance(self.value, dict | list)
             self._places = dict(_walk(self._text, offset, line)) if walkable else {}
         return self._places
+
+
+def is_json(text: str) -> bool:
+    """Whether a line opens a JSON object, whole or not."""
+    return _OBJECT.search(text) is not None
+
+
+def from_json(read: Callable[[Json], Iterable[T]]) -> Callable[[str], Iterator[T | Problem]]:
+    """Make a parser of text from a reader of the JSON in it."""
+
+    @wraps(read)
+    def parse(text: str) -> Iterator[T | Problem]:
+        root = read_json(text)
+        yield from [root] if isinstance(root, Problem) else read(root)
+
+    return parse
 
 
 def read_json(text: str) -> Json | Problem:

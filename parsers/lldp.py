@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sitesweep.parsers.fact import NoneFound, Problem, Trouble
 from sitesweep.parsers.facts.network import Neighbour, mac_address
-from sitesweep.parsers.json_text import Json, read_json
+from sitesweep.parsers.json_text import Json, from_json
 from sitesweep.parsers.labels import Block, blocks, value_or_none
 from sitesweep.parsers.switch import PortNamer
 from sitesweep.parsers.tables import table, uncut
@@ -101,12 +101,9 @@ def _lldpctl_description(block: Block, lines: list[str]) -> str:
     return " ".join([block.text("SysDescr"), *more])
 
 
-def _lldpctl_json(text: str) -> Iterator[Neighbour | NoneFound | Problem]:
+@from_json
+def _lldpctl_json(root: Json) -> Iterator[Neighbour | NoneFound | Problem]:
     """Read `-f json`, where a list of one is not a list, and `-f json0`, where all are lists."""
-    root = read_json(text)
-    if isinstance(root, Problem):
-        yield root
-        return
     lldp = _first(root["lldp"])
     if isinstance(lldp.value, dict) and not lldp["interface"].value:
         yield NoneFound(line=lldp.line, what="LLDP neighbours")
@@ -114,12 +111,12 @@ def _lldpctl_json(text: str) -> Iterator[Neighbour | NoneFound | Problem]:
         named = entry["name"].text
         for port, heard in [(named, entry)] if named else entry.members():
             if heard["chassis"] or heard["port"]:
-                yield _from_json(port, heard)
+                yield _json_neighbour(port, heard)
             else:
                 yield Problem(f"the neighbour on {port[:40]} was not recognised", line=heard.line)
 
 
-def _from_json(port: str, heard: Json) -> Neighbour:
+def _json_neighbour(port: str, heard: Json) -> Neighbour:
     chassis, far_port = _first(heard["chassis"]), _first(heard["port"])
     name = _text(chassis["name"])
     if not _text(chassis["id"]):

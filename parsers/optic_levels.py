@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sitesweep.parsers.fact import NoneFound, Problem
+from sitesweep.parsers.fact import NoneFound
 from sitesweep.parsers.facts.links import OpticLevel, Quantity, decimal, measured
-from sitesweep.parsers.json_text import Json, read_json
+from sitesweep.parsers.json_text import Json, from_json
 from sitesweep.parsers.labels import Block, one_block
 from sitesweep.parsers.text import numbered
 
@@ -42,12 +42,9 @@ def from_ethtool(text: str) -> Iterator[OpticLevel]:
         yield from level(None, quantity, lanes, low, high)
 
 
-def from_nvue_json(text: str) -> Iterator[OpticLevel | NoneFound | Problem]:
+@from_json
+def from_nvue_json(root: Json) -> Iterator[OpticLevel | NoneFound]:
     """Read every port's module. A copper cable has no sensors."""
-    root = read_json(text)
-    if isinstance(root, Problem):
-        yield root
-        return
     for port, module in root.members():
         groups: defaultdict[str, Block] = defaultdict(Block)
         for holder in (module, *(channel for _, channel in module["channel"].members())):

@@ -1,12 +1,19 @@
-"""Read what the switch platforms print alike: the chassis, and the MAC table as text."""
+"""Read what the switch platforms print alike: the chassis, and the port and MAC tables as text."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from sitesweep.parsers.fact import NoneFound, Problem, Trouble
-from sitesweep.parsers.facts.network import Chassis, LearnedMac, mac_address
+from sitesweep.parsers.facts.network import (
+    Chassis,
+    LearnedMac,
+    SwitchPort,
+    link_is_up,
+    mac_address,
+    speed_mbps,
+)
 from sitesweep.parsers.labels import ValueAtLine, value_or_none
-from sitesweep.parsers.templates import records
+from sitesweep.parsers.templates import records, templated
 
 PortNamer = Callable[[str], str | None]
 """The platform's one spelling of the port that a text begins with."""
@@ -23,6 +30,15 @@ def chassis(**parts: ValueAtLine | None) -> Iterator[Chassis]:
         elsewhere = {name: part.line for name, part in given.items() if part.line != line}
         values = {name: part.text for name, part in given.items()}
         yield Chassis(line=line, lines=elsewhere or None, **values)
+
+
+def port_table(
+    template: str, port_name: PortNamer
+) -> Callable[[str], Iterator[SwitchPort | NoneFound | Problem]]:
+    """Make the parser of `show interface status` for OS10, OS9 or sonic-cli."""
+    return templated(
+        template, SwitchPort, name=port_name, management=bool, up=link_is_up, speed_mbps=speed_mbps
+    )
 
 
 def learned_macs(text: str, port_name: PortNamer) -> Iterator[LearnedMac | NoneFound | Problem]:

@@ -15,7 +15,7 @@ from sitesweep.parsers.facts.network import (
     speed_mbps,
     whole_number,
 )
-from sitesweep.parsers.json_text import Json, Lenient, read_json
+from sitesweep.parsers.json_text import Json, Lenient, from_json
 from sitesweep.parsers.lldp import neighbour
 
 
@@ -33,12 +33,9 @@ class _NvueLink(Lenient):
     errors_out: str | None = Field(None, validation_alias=AliasPath("stats", "out-errors"))
 
 
-def interfaces(text: str) -> Iterator[SwitchPort | Neighbour | Problem]:
+@from_json
+def interfaces(root: Json) -> Iterator[SwitchPort | Neighbour | Problem]:
     """Read ports, bonds and neighbours. Never NoneFound: some releases leave LLDP out."""
-    root = read_json(text)
-    if isinstance(root, Problem):
-        yield root
-        return
     bonds = {
         member: name
         for name, interface in root.members()

@@ -7,16 +7,16 @@ such as `version/product-release: 5.16.1`, and a template picks the values from 
 import re
 from collections.abc import Iterator
 
-from sitesweep.parsers.fact import Problem
-from sitesweep.parsers.json_text import Json, read_json
+from sitesweep.parsers.fact import NoneFound, Problem
+from sitesweep.parsers.json_text import Json, is_json, read_json
 from sitesweep.parsers.labels import ValueAtLine
 from sitesweep.parsers.tables import cells, column_starts, is_rule
 from sitesweep.parsers.templates import records
+from sitesweep.parsers.text import numbered
 
 NvueValues = dict[str, ValueAtLine]
 
 _KEY = re.compile(r"( *)([a-z][a-z0-9-]*)(?: {2,}(?=\S)| *$)")
-_JSON = re.compile(r'^[ \t]*\{\s*(?:["}]|\Z)', re.M)
 _DEEPEST = 3
 
 
@@ -29,10 +29,6 @@ def nv_show_values(template: str, text: str, column: str = "operational") -> Nvu
 def json_values(template: str, part: Json) -> NvueValues:
     """The same, from one object of a larger JSON."""
     return _picked(template, dict(_flattened(part, ())))
-
-
-def is_json(text: str) -> bool:
-    return _JSON.search(text) is not None
 
 
 def _picked(template: str, by_path: NvueValues) -> NvueValues:
@@ -110,3 +106,11 @@ def _without_header(lines: list[str]) -> NvueValues:
     gaps = (re.search(r"  (?=\S)", key.string[start:]) for key in valued)
     further = [start + gap.end() for gap in gaps if gap]
     return _column(lines, 0, [0, start, *([min(further)] if further else [])], 1)
+
+
+def no_data(text: str, what: str) -> Iterator[NoneFound]:
+    """Read the `No Data` that NVUE prints in place of an empty table."""
+    for number, line in numbered(text):
+        if line.strip() == "No Data":
+            yield NoneFound(line=number, what=what)
+            return

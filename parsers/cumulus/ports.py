@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sitesweep.parsers.cumulus.nvue import no_data
 from sitesweep.parsers.fact import NoneFound, Problem
 from sitesweep.parsers.facts.network import (
     LearnedMac,
@@ -58,7 +59,7 @@ def neighbours(text: str) -> Iterator[Neighbour | NoneFound]:
     """Read `nv show interface lldp`."""
     found = table(text, "interface", "remote host", "remote port")
     if found is None:
-        yield from _no_data(text, "LLDP neighbours")
+        yield from no_data(text, "LLDP neighbours")
     elif heard := _remotes(found):
         yield from heard
     else:
@@ -89,7 +90,7 @@ def nclu_interfaces(text: str) -> Iterator[SwitchPort | Neighbour]:
 def transceivers(text: str) -> Iterator[Optic | NoneFound]:
     found = table(text, "transceiver", "identifier")
     if found is None:
-        yield from _no_data(text, "transceivers")
+        yield from no_data(text, "transceivers")
         return
     if not found.rows:
         yield NoneFound(line=found.line, what="transceivers")
@@ -132,13 +133,6 @@ def _remotes(found: TextTable) -> list[Neighbour]:
 def _remote(line: int, port: str, host: str, far_port: str) -> Neighbour:
     name = None if mac_address(host) else uncut(host)
     return neighbour(line, port, name=name, chassis_id=host, port_id=uncut(far_port))
-
-
-def _no_data(text: str, what: str) -> Iterator[NoneFound]:
-    for number, line in numbered(text):
-        if line.strip() == "No Data":
-            yield NoneFound(line=number, what=what)
-            return
 
 
 def learned_macs(text: str) -> Iterator[LearnedMac | NoneFound | Problem]:

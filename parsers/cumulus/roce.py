@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sitesweep.parsers.cumulus import system
-from sitesweep.parsers.cumulus.nvue import NvueValues, is_json, json_values, nv_show_values
+from sitesweep.parsers.cumulus.nvue import NvueValues, json_values, nv_show_values
 from sitesweep.parsers.fact import Fact, Problem
 from sitesweep.parsers.facts.roce import (
     AdaptiveRouting,
@@ -16,7 +16,7 @@ from sitesweep.parsers.facts.roce import (
     RoceException,
     RoceProfile,
 )
-from sitesweep.parsers.json_text import read_json
+from sitesweep.parsers.json_text import is_json, read_json
 from sitesweep.parsers.templates import records
 
 _SETTINGS = "cumulus/roce_settings.textfsm"

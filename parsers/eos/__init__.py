@@ -16,7 +16,7 @@ from sitesweep.parsers.facts.network import (
     mac_address,
     speed_mbps,
 )
-from sitesweep.parsers.json_text import Json, Lenient, read_json
+from sitesweep.parsers.json_text import Json, Lenient, from_json, read_json
 from sitesweep.parsers.labels import ValueAtLine, first_values
 from sitesweep.parsers.lldp import neighbour
 from sitesweep.parsers.switch import chassis
@@ -37,22 +37,18 @@ def version(text: str) -> Iterator[Nos | Chassis]:
     return _identity(first_values("eos/show_version.textfsm", text))
 
 
-def version_json(text: str) -> Iterator[Nos | Chassis | Problem]:
-    root = read_json(text)
-    if isinstance(root, Problem):
-        yield root
-    elif root["modelName"]:
+@from_json
+def version_json(root: Json) -> Iterator[Nos | Chassis]:
+    if root["modelName"]:
         parts = {name: root[key] for name, key in _KEYS.items()}
         yield from _identity(
             {name: ValueAtLine(p.line, p.text) for name, p in parts.items() if p.text}
         )
 
 
-def hostname(text: str) -> Iterator[Hostname | Problem]:
-    root = read_json(text)
-    if isinstance(root, Problem):
-        yield root
-    elif name := root["hostname"].text:
+@from_json
+def hostname(root: Json) -> Iterator[Hostname]:
+    if name := root["hostname"].text:
         yield Hostname(line=root["hostname"].line, name=name)
 
 

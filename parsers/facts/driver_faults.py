@@ -5,8 +5,6 @@ from typing import Literal, NamedTuple
 
 from sitesweep.parsers.facts.host import ANY_ADDRESS, pci_address
 
-Part = Literal["module", "card"]
-
 _SOURCE = re.compile(rf"mlx5_core ({ANY_ADDRESS})")
 _MODULE_ERROR = re.compile(r"Port module event\[error\]: module \d+, Cable error, (.{1,80})")
 # "Insufficient power on the PCIe slot" is left out: sound cards log it too.
@@ -19,7 +17,7 @@ _CARD_ERRORS = {
 
 class DriverFault(NamedTuple):
     pci: str
-    part: Part
+    part: Literal["module", "card"]
     words: str
 
 

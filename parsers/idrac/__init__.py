@@ -17,6 +17,7 @@ from sitesweep.parsers.facts.idrac import (
     ServerState,
 )
 from sitesweep.parsers.facts.network import Chassis, mac_address
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.labels import Block, blocks, one_block
 from sitesweep.parsers.text import numbered
 from sitesweep.parsers.versions import Version
@@ -143,7 +144,7 @@ def racadm_error(text: str) -> Iterator[Problem]:
     """Find racadm's first error. It may come with any exit status, and without the word ERROR."""
     for number, line in numbered(text if _ERROR.search(text) else ""):
         if _ERROR.match(line):
-            reason = f"the iDRAC reported: {line.strip()[:200]}"
+            reason = f"the iDRAC reported: {line.strip()[:LONGEST_QUOTE]}"
             if "No more sessions" in line:
                 reason += " Its session limit is reached: close a session and try again"
             yield Problem(reason, Trouble.DEVICE_ERROR, number)

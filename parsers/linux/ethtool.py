@@ -8,6 +8,7 @@ from sitesweep.parsers.fact import Problem, Trouble
 from sitesweep.parsers.facts.host import Adapter, InterfaceDriver, LinkState, pci_address
 from sitesweep.parsers.facts.links import OpticLevel
 from sitesweep.parsers.facts.network import Optic
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.labels import Block, one_block
 from sitesweep.parsers.text import numbered
 from sitesweep.parsers.versions import Firmware
@@ -62,7 +63,7 @@ def transceiver(text: str) -> Iterator[Optic | OpticLevel | Problem]:
     for number, line in numbered(text if _READ_FAILED.search(text) else ""):
         if _READ_FAILED.search(line):
             # What follows a failed read is junk, however well it decodes.
-            yield _failed_read(number, line.strip()[:200])
+            yield _failed_read(number, line.strip()[:LONGEST_QUOTE])
             return
     block = one_block("linux/ethtool_m.textfsm", text)
     if identifier := re.match(r"0x([0-9a-f]{2}) \(([^ )]+)[ )]", block["Identifier"] or ""):

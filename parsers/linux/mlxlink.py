@@ -13,6 +13,7 @@ from sitesweep.parsers.facts.links import (
     fec_mode,
 )
 from sitesweep.parsers.facts.network import speed_mbps, whole_number
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.json_text import read_json
 from sitesweep.parsers.labels import Block, one_block
 from sitesweep.parsers.optic_levels import level
@@ -55,7 +56,8 @@ def _from_json(text: str) -> Block | Problem:
         return root
     status = root["status"]
     if status["code"].value:
-        reason = f"the device reported an error: {(status['message'].text or '').strip()[:200]}"
+        said = (status["message"].text or "").strip()[:LONGEST_QUOTE]
+        reason = f"the device reported an error: {said}"
         failure = Problem(reason, Trouble.DEVICE_ERROR, status["message"].line)
         if not root.at("result", "output", "Operational Info"):
             return failure

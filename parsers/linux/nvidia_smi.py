@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from sitesweep.parsers.fact import NoneFound, Problem, Trouble
 from sitesweep.parsers.facts.gpu import DRIVER_FAILURE
 from sitesweep.parsers.facts.host import GpuAffinity, GpuDevice, NicColumn, pci_address
+from sitesweep.parsers.facts.network import whole_number
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.text import numbered
 
 _DEVICE_COLUMN = re.compile(r"GPU[0-9]{1,3}|NIC[0-9]{1,3}|mlx[45]_\w+")
 _PATH = re.compile(r"X|SYS|NODE|PHB|PXB|PIX|NV\d+|SOC|C2C")
 _LEGEND = re.compile(r"(NIC[0-9]{1,3}): (\S+)")
-_SMALL_NUMBER = re.compile("[0-9]{1,4}")
 
 
 def gpus(text: str) -> Iterator[GpuDevice | NoneFound | Problem]:
@@ -20,7 +21,7 @@ def gpus(text: str) -> Iterator[GpuDevice | NoneFound | Problem]:
     for number, line in numbered(text):
         cells = [cell.strip() for cell in line.split(",")]
         if DRIVER_FAILURE.search(line):
-            yield Problem(line.strip()[:200], Trouble.DEVICE_ERROR, number)
+            yield Problem(line.strip()[:LONGEST_QUOTE], Trouble.DEVICE_ERROR, number)
         elif cells == ["No devices were found"]:
             yield NoneFound(what="GPU", line=number)
         elif "name" in cells:
@@ -50,7 +51,7 @@ def _in_query(text: str) -> Iterator[GpuDevice]:
 def _gpu(line: int, row: dict[str, str]) -> GpuDevice:
     return GpuDevice(
         name=row["name"],
-        index=_small_number(row.get("index", "")),
+        index=whole_number(row.get("index")),
         pci=pci_address(row.get("pci.bus_id")),
         driver=row.get("driver_version"),
         line=line,
@@ -78,11 +79,7 @@ def _affinity(line: int, index: int, columns: list[str], cells: list[str]) -> Gp
     return GpuAffinity(
         index=index,
         # CPU Affinity comes first, then NUMA Affinity.
-        numa_node=_small_number(affinities[1]) if len(affinities) > 1 else None,
+        numa_node=whole_number(affinities[1]) if len(affinities) > 1 else None,
         paths={c: path for c, path in zip(columns, paths, strict=True) if not c.startswith("GPU")},
         line=line,
     )
-
-
-def _small_number(text: str) -> int | None:
-    return int(text) if _SMALL_NUMBER.fullmatch(text) else None

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sitesweep.parsers.fact import Problem, Trouble
 from sitesweep.parsers.facts.links import PhysicalLink, PortCounters
 from sitesweep.parsers.facts.network import speed_mbps, whole_number
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.labels import Block, blocks
 from sitesweep.parsers.templates import records, templated
 from sitesweep.parsers.text import numbered
@@ -29,7 +30,8 @@ def devices(text: str) -> Iterator[PhysicalLink | Problem]:
             yield from _link(block, None)
     for number, line in numbered(text):
         if "ibpanic:" in line:
-            yield Problem(f"it stopped early: {line.strip()[:200]}", Trouble.DEVICE_ERROR, number)
+            reason = f"it stopped early: {line.strip()[:LONGEST_QUOTE]}"
+            yield Problem(reason, Trouble.DEVICE_ERROR, number)
 
 
 def sysfs_files(text: str) -> Iterator[PhysicalLink | PortCounters]:

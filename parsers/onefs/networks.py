@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from sitesweep.parsers.fact import NoneFound, Problem, Trouble
+from sitesweep.parsers.facts.network import whole_number
 from sitesweep.parsers.facts.storage import ExternalInterface, InternalNetwork, Medium
 from sitesweep.parsers.onefs.cluster import address, fields
 
@@ -47,9 +48,9 @@ def _internal_network(
     return InternalNetwork(
         name=name,
         ranges=tuple(filter(None, ranges)),
-        prefix=_number(prefix[1]),
+        prefix=whole_number(prefix[1]),
         enabled={"enabled": True, "disabled": False}.get(status[1].lower()),
-        mtu=_number(record.get(f"{name} mtu", _UNSET)[1]),
+        mtu=whole_number(record.get(f"{name} mtu", _UNSET)[1]),
         medium=_MEDIA.get(fabric[1].lower()),
         line=line,
         lines={field: place for field, place in places.items() if place},
@@ -67,7 +68,7 @@ def _range(text: str) -> tuple[str, str] | None:
 def interfaces(text: str) -> Iterator[ExternalInterface | Problem]:
     for record in _records(text):
         lnn, name = record.get("lnn", _UNSET), record.get("name", _UNSET)
-        if (node := _number(lnn[1])) is not None and name[1]:
+        if (node := whole_number(lnn[1])) is not None and name[1]:
             yield _interface(node, record)
         elif lnn[0] or "nic name" in record or "ip addresses" in record:
             yield Problem("an interface with no node or no name", line=min(record.values())[0])
@@ -95,13 +96,9 @@ def _interface(node: int, record: _IsiFields) -> ExternalInterface:
         name=value("name"),
         nic=value("nic name") or None,
         up=_UP.get(value("status").lower()),
-        mtu=_number(value("mtu")),
+        mtu=whole_number(value("mtu")),
         speed_mbps=mbps or None,
         addresses=tuple(filter(None, map(address, re.split("[,-]", value("ip addresses"))))),
         line=record["name"][0],
         lines={"speed_mbps": record["negotiated speed"][0]} if mbps else None,
     )
-
-
-def _number(text: str | None) -> int | None:
-    return int(text) if text and re.fullmatch(r"[0-9]{1,6}", text) else None

@@ -7,7 +7,7 @@ from typing import Any
 from sitesweep.parsers.fact import Fact, Parser, Problem, Trouble
 from sitesweep.parsers.facts.network import mac_address
 from sitesweep.parsers.facts.storage import NodeFact, NodeHardware, NodeInterface, OneFs
-from sitesweep.parsers.failures import failure_in, first_line
+from sitesweep.parsers.failures import LONGEST_QUOTE, failure_in, first_line
 from sitesweep.parsers.onefs import cluster
 from sitesweep.parsers.onefs.cluster import address, fields
 from sitesweep.parsers.templates import records
@@ -96,7 +96,7 @@ def on_every_node(parser: Callable[[str], Iterable[NodeFact | OneFs]]) -> Parser
         by_node: dict[str, list[tuple[int, str]]] = {}
         for number, line in numbered(text):
             if _FAILED.match(line):
-                yield Problem(line.strip()[:200], Trouble.DEVICE_ERROR, number)
+                yield Problem(line.strip()[:LONGEST_QUOTE], Trouble.DEVICE_ERROR, number)
             elif match := _PREFIXED.match(line):
                 by_node.setdefault(match[1], []).append((number, match[2]))
         for node, lines in by_node.items():

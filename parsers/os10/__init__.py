@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from sitesweep.parsers import lldp, switch
 from sitesweep.parsers.environment import dell_sensors
@@ -51,14 +52,7 @@ def port_name(text: str) -> str | None:
     return _KINDS[match[1][0].lower()] + match[2] if match else None
 
 
-status = templated(
-    "os10/show_interface_status.textfsm",
-    SwitchPort,
-    name=port_name,
-    management=bool,
-    up=link_is_up,
-    speed_mbps=speed_mbps,
-)
+status = switch.port_table("os10/show_interface_status.textfsm", port_name)
 
 
 def port_channels(text: str) -> Iterator[BondMember | NoneFound]:
@@ -71,13 +65,6 @@ def port_channels(text: str) -> Iterator[BondMember | NoneFound]:
         yield NoneFound(line=headers[-1], what="port channels")
 
 
-def neighbours(text: str) -> Iterator[Fact | Problem]:
-    return lldp.dell_detail(text, port_name)
-
-
-def brief_neighbours(text: str) -> Iterator[Fact | Problem]:
-    return lldp.dell_brief(text, port_name)
-
-
-def learned_macs(text: str) -> Iterator[Fact | Problem]:
-    return switch.learned_macs(text, port_name)
+neighbours = partial(lldp.dell_detail, port_name=port_name)
+brief_neighbours = partial(lldp.dell_brief, port_name=port_name)
+learned_macs = partial(switch.learned_macs, port_name=port_name)

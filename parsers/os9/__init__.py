@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from sitesweep.parsers import lldp, switch
 from sitesweep.parsers.environment import dell_sensors
@@ -45,23 +46,9 @@ def port_name(text: str) -> str | None:
     return f"{kind} {match[2]}" if match and kind else None
 
 
-status = templated(
-    "os9/show_interfaces_status.textfsm",
-    SwitchPort,
-    name=port_name,
-    management=bool,
-    up=link_is_up,
-    speed_mbps=speed_mbps,
-)
+status = switch.port_table("os9/show_interfaces_status.textfsm", port_name)
 
 
-def neighbours(text: str) -> Iterator[Fact | Problem]:
-    return lldp.dell_detail(text, port_name)
-
-
-def brief_neighbours(text: str) -> Iterator[Fact | Problem]:
-    return lldp.dell_brief(text, port_name)
-
-
-def learned_macs(text: str) -> Iterator[Fact | Problem]:
-    return switch.learned_macs(text, port_name)
+neighbours = partial(lldp.dell_detail, port_name=port_name)
+brief_neighbours = partial(lldp.dell_brief, port_name=port_name)
+learned_macs = partial(switch.learned_macs, port_name=port_name)

@@ -6,7 +6,7 @@ from sitesweep.parsers.fact import Problem
 from sitesweep.parsers.facts.idrac import LogRecord
 from sitesweep.parsers.facts.redfish import ActiveFault
 from sitesweep.parsers.json_text import Json
-from sitesweep.parsers.redfish.replies import Found, word
+from sitesweep.parsers.redfish.replies import Found, id_of, word
 
 _TIME = re.compile(r"([0-9-]{10})T([0-9:]{8}).*")
 
@@ -16,7 +16,7 @@ def log_entry(body: Json) -> Found:
     if not code:
         yield Problem("a log entry lacks its message id", line=body.line)
         return
-    number, created = word(body["Id"]) or "", word(body["Created"])
+    number, created = id_of(body), word(body["Created"])
     time = _TIME.fullmatch(created or "")
     yield LogRecord(
         message_id=code,

@@ -6,7 +6,7 @@ from sitesweep.parsers.facts.network import mac_address
 from sitesweep.parsers.facts.redfish import NetworkAdapter, SwitchConnection
 from sitesweep.parsers.idrac import port_firmware
 from sitesweep.parsers.json_text import Json
-from sitesweep.parsers.redfish.replies import Found, lines_of, word
+from sitesweep.parsers.redfish.replies import Found, id_of, lines_of, word
 from sitesweep.parsers.redfish.server import health
 
 OFFLOAD_ENGINE = "InternalCpuOffloadEngine"
@@ -24,7 +24,7 @@ def adapter(body: Json) -> Found:
         "firmware": body.at("Controllers", 0, "FirmwarePackageVersion"),
     }
     yield NetworkAdapter(
-        fqdd=word(body["Id"]) or "",
+        fqdd=id_of(body),
         line=body["Id"].line,
         lines=lines_of(**values),
         **{field: word(value) for field, value in values.items()},
@@ -38,7 +38,7 @@ def function(body: Json) -> Found:
     port = dell["DellNIC"] or dell["DellInfiniBand"]
     product, version = port["ProductName"], port["FamilyVersion"]
     if name := word(product):
-        fqdd = word(body["Id"]) or ""
+        fqdd = id_of(body)
         yield port_firmware(fqdd, name, word(version) or "", version.line, product.line)
 
 
@@ -64,7 +64,7 @@ def switch_connection(body: Json) -> Found:
         # The iDRAC may drop an octet's leading zero.
         padded = ":".join(octet.zfill(2) for octet in (word(switch) or "").split(":"))
         yield SwitchConnection(
-            fqdd=word(body["Id"]) or "",
+            fqdd=id_of(body),
             switch_id=mac_address(padded) or word(switch) or "",
             switch_port=word(port) or "",
             stale=word(body["StaleData"]) == "Stale",
@@ -76,5 +76,5 @@ def switch_connection(body: Json) -> Found:
 def _mac(body: Json, holder: Json) -> Found:
     for address in holder["PermanentMACAddress"], holder["MACAddress"]:
         if (mac := mac_address(word(address))) and mac.strip("0:"):
-            yield HardwareMac(device=word(body["Id"]) or "", mac=mac, line=address.line)
+            yield HardwareMac(device=id_of(body), mac=mac, line=address.line)
             return

@@ -8,6 +8,7 @@ from typing import Literal
 
 from sitesweep.parsers.fact import Fact, Parser, Problem, Trouble
 from sitesweep.parsers.facts import redfish as facts
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.json_text import Json, read_json
 
 Found = Iterator[Fact | Problem]
@@ -17,7 +18,6 @@ Reader = Callable[[Json], Iterable[Fact | Problem]]
 STATUS_LINE = re.compile(r"HTTP ([1-5][0-9]{2})\b.*")
 """It opens what is stored of any reply but a success."""
 _SKIP = re.compile(r"[?&](?:\$|%24)skip=([0-9]{1,5})(?:&|$)")
-_LONGEST_QUOTE = 200
 
 
 def resource(read: Reader, *, named: bool = True) -> Parser:
@@ -69,6 +69,10 @@ def word(value: Json) -> str | None:
     return (value.text or value[0]["Member"].text or "").strip() or None
 
 
+def id_of(body: Json) -> str:
+    return word(body["Id"]) or ""
+
+
 def lines_of(**values: Json) -> dict[str, int]:
     return {field: value.line for field, value in values.items() if value}
 
@@ -90,7 +94,7 @@ def only_attributes(names: Collection[str]) -> Callable[[bytes], tuple[bytes, in
 def _body(text: str) -> Json | Problem:
     if status := STATUS_LINE.match(text):
         kind = Trouble.DENIED if status[1] in ("401", "403") else Trouble.DEVICE_ERROR
-        return Problem(f"{status[0]}{explanation(text)}"[: 2 * _LONGEST_QUOTE], kind, 1)
+        return Problem(f"{status[0]}{explanation(text)}"[: 2 * LONGEST_QUOTE], kind, 1)
     body = read_json(text)
     if isinstance(body, Json) and body["error"]:
         return Problem(f"the iDRAC reported an error{explanation(text)}", Trouble.DEVICE_ERROR, 1)
@@ -103,11 +107,11 @@ def explanation(text: str) -> str:
         return ""
     error = body["error"]
     said = word(error.at("@Message.ExtendedInfo", 0, "Message")) or word(error["message"])
-    return f": {said[:_LONGEST_QUOTE]}" if said else ""
+    return f": {said[:LONGEST_QUOTE]}" if said else ""
 
 
 def _member(body: Json, read: Reader) -> Found:
-    if name := word(body["Id"]):
+    if name := id_of(body):
         yield facts.Resource(id=name, line=body["Id"].line)
         yield from read(body)
     else:

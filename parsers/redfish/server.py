@@ -21,7 +21,7 @@ from sitesweep.parsers.facts.redfish import (
 )
 from sitesweep.parsers.idrac import port_firmware
 from sitesweep.parsers.json_text import Json
-from sitesweep.parsers.redfish.replies import Found, lines_of, link, word
+from sitesweep.parsers.redfish.replies import Found, id_of, lines_of, link, word
 from sitesweep.parsers.versions import Version
 
 NOT_RUNNING = ("Current-", "Previous-", "Available-")
@@ -64,7 +64,7 @@ def system(body: Json) -> Found:
 
 
 def manager(body: Json) -> Found:
-    if not (word(body["Id"]) or "").startswith("iDRAC"):
+    if not id_of(body).startswith("iDRAC"):
         return
     if version := Version.parse(word(body["FirmwareVersion"])):
         yield IdracFirmware(version=version, line=body["FirmwareVersion"].line)
@@ -75,7 +75,7 @@ def manager(body: Json) -> Found:
 
 
 def firmware(body: Json) -> Found:
-    name, text, line = word(body["Id"]) or "", word(body["Version"]), body["Version"].line
+    name, text, line = id_of(body), word(body["Version"]), body["Version"].line
     if name.startswith(NOT_RUNNING):
         return
     if _PORT.match(fqdd := name.partition("__")[2]):
@@ -115,7 +115,7 @@ def health(kind: ComponentKind, body: Json) -> Iterator[ComponentHealth]:
     stated = [each for each in map(body["Status"].at, ("Health", "HealthRollup")) if word(each)]
     if stated:
         worst = max(stated, key=lambda each: (word(each) == "Critical", word(each) != "OK"))
-        name, said = word(body["Id"]) or "", word(worst) or ""
+        name, said = id_of(body), word(worst) or ""
         yield ComponentHealth(kind=kind, id=name, health=said, line=worst.line)
 
 
@@ -123,7 +123,7 @@ def _gpu(body: Json, listed_as: Literal["processor", "video"], model: Json) -> I
     if "nvidia" in (word(body["Manufacturer"]) or "").lower():
         version = body["FirmwareVersion"]
         yield IdracGpu(
-            fqdd=word(body["Id"]) or "",
+            fqdd=id_of(body),
             listed_as=listed_as,
             model=word(model),
             firmware=word(version),

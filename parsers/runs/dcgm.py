@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from sitesweep.parsers.fact import Fact, Problem
 from sitesweep.parsers.facts.runs import DcgmResult, DcgmRun, DcgmStatus
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.json_text import Json, read_json
-from sitesweep.parsers.runs.outline import LONGEST_QUOTE, Line, Outline, sections
+from sitesweep.parsers.runs.outline import Line, Outline, sections
 from sitesweep.parsers.text import numbered
 
 _BORDER = re.compile(r"\+-+\+-+\+$")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sitesweep.parsers.facts.runs import NcclRow, NcclRun, Rank
-from sitesweep.parsers.runs.outline import LONGEST_QUOTE, Line, Outline, sections
+from sitesweep.parsers.failures import LONGEST_QUOTE
+from sitesweep.parsers.runs.outline import Line, Outline, sections
 from sitesweep.parsers.text import numbered
 
 PROGRAM = (

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 Line = tuple[int, str]
-LONGEST_QUOTE = 200
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,7 +6,8 @@ from contextlib import suppress
 from ipaddress import IPv6Address
 
 from sitesweep.parsers.facts.runs import RdmaRow, RdmaRun
-from sitesweep.parsers.runs.outline import LONGEST_QUOTE, Line, Outline, sections
+from sitesweep.parsers.failures import LONGEST_QUOTE
+from sitesweep.parsers.runs.outline import Line, Outline, sections
 from sitesweep.parsers.text import numbered
 
 _FAILURE = re.compile(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from sitesweep.parsers import switch
 from sitesweep.parsers.fact import Fact, NoneFound, Problem, Trouble
@@ -9,7 +10,6 @@ from sitesweep.parsers.facts.network import SwitchPort, link_is_up, speed_mbps, 
 from sitesweep.parsers.labels import value_or_none
 from sitesweep.parsers.lldp import neighbour
 from sitesweep.parsers.tables import TextTable, table, uncut
-from sitesweep.parsers.templates import templated
 
 # In alias mode a port has its maker's name, such as etp5 or fortyGigE0/4.
 _PORT = re.compile(r"[A-Za-z][A-Za-z-]*\d[\w/:-]*(?!\S)")
@@ -52,8 +52,7 @@ def neighbours(text: str) -> Iterator[Fact | Problem]:
         yield NoneFound(line=found.line, what="LLDP neighbours")
 
 
-def learned_macs(text: str) -> Iterator[Fact | Problem]:
-    return switch.learned_macs(text, port_name)
+learned_macs = partial(switch.learned_macs, port_name=port_name)
 
 
 def _bash_ports(found: TextTable) -> Iterator[SwitchPort | Problem]:
@@ -76,11 +75,4 @@ def _bash_ports(found: TextTable) -> Iterator[SwitchPort | Problem]:
         )
 
 
-_cli_ports = templated(
-    "sonic/show_interface_status.textfsm",
-    SwitchPort,
-    name=port_name,
-    management=bool,
-    up=link_is_up,
-    speed_mbps=speed_mbps,
-)
+_cli_ports = switch.port_table("sonic/show_interface_status.textfsm", port_name)
