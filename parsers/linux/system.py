@@ -1,29 +1,22 @@
-"""Read what a Linux system is: its name, hardware, OS, packages, clock and kernel log."""
+"""Read what a Linux system is: its name, hardware, OS, packages and clock."""
 
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from sitesweep.parsers.fact import Fact, NoneFound, Problem, Trouble
-from sitesweep.parsers.facts.gpu import XidLog
-from sitesweep.parsers.facts.host import Bios, Clock, KernelMessage, NumaNodes, OsRelease
+from sitesweep.parsers.fact import NoneFound, Problem, Trouble
+from sitesweep.parsers.facts.host import Bios, Clock, NumaNodes, OsRelease
 from sitesweep.parsers.facts.network import Chassis, Hostname, Package, Uptime
 from sitesweep.parsers.failures import failure_in
 from sitesweep.parsers.labels import Block, blocks, one_block
-from sitesweep.parsers.linux.kernel_events import events_in
 from sitesweep.parsers.templates import records, templated
 from sitesweep.parsers.text import numbered
 
-NARROWED = "[sitesweep kept only the lines about "
-_MARK = re.compile(re.escape(NARROWED) + r"(?P<about>[^:]*): (?P<kept>\d+) of (?P<of>\d+)\]")
 _PLACEHOLDER = re.compile(
     r"not (?:specified|available|present|applicable)|to be filled.*|default string|unspecified.*"
     r"|system (?:serial number|product name)|0+|0?123456789?0?",
     re.I,
 )
-_ABOUT_CARDS = r"mlx5|[Pp][Cc][Ii][Ee]|\bAER\b|\bpci [0-9a-f]{4}:|NVRM: Xid"
-# In pasted text the error stream is mixed in, and dropping it would read as a clean log.
-_OWN_ERROR = r"^ *(?:(?:dmesg|sudo|-?\w*sh):|Hint: You are|No journal files|-- No entries)"
 
 
 def hostname(text: str) -> Iterator[Hostname]:
@@ -113,37 +106,3 @@ def clock(text: str) -> Iterator[Clock]:
             except ValueError:
                 continue
             yield Clock(at=at.replace(tzinfo=UTC), line=number)
-
-
-def keep_card_lines(output: bytes) -> tuple[bytes, int]:
-    """Keep only the lines about cards and GPUs. The rest of a kernel log may be private."""
-    lines = output.splitlines(keepends=True)
-    if not lines or output.startswith(NARROWED.encode()):
-        return output, 0
-    wanted = re.compile(f"{_ABOUT_CARDS}|{_OWN_ERROR}".encode())
-    kept = [line for line in lines if wanted.search(line)]
-    mark = f"{NARROWED}mlx5, PCIe and Xids: {len(kept)} of {len(lines)}]\n"
-    return mark.encode() + b"".join(kept), 0
-
-
-def kernel_messages(text: str) -> Iterator[Fact]:
-    """Read a whole kernel log, which can also show that there is no Xid."""
-    yield from some_kernel_messages(text)
-    if not re.search(_OWN_ERROR, text, re.MULTILINE):
-        for number, line in numbered(text):
-            # The first release dropped Xids, so its logs count only if they lost no line.
-            mark = _MARK.match(line.lstrip())
-            if mark and ("Xids" in mark["about"] or mark["kept"] == mark["of"]):
-                yield XidLog(line=number)
-
-
-def some_kernel_messages(text: str) -> Iterator[Fact]:
-    for number, line in numbered(text):
-        if mark := _MARK.match(line.lstrip()):
-            if mark["kept"] == "0":
-                yield NoneFound(what="mlx5 or PCIe warning", line=number)
-        elif re.search(_ABOUT_CARDS, line):
-            yield KernelMessage(text=line.strip(), line=number)
-            yield from events_in(line, number)
-    if not text.strip():
-        yield NoneFound(what="mlx5 or PCIe warning", line=1)

@@ -7,8 +7,7 @@ from sitesweep.collectors.readings import Reading, Readings
 from sitesweep.parsers.facts.host import Bfb, Bios, Clock, KernelMessage, OsRelease
 from sitesweep.parsers.facts.idrac import IdracFirmware
 from sitesweep.parsers.facts.network import Chassis, Hostname, Uptime
-from sitesweep.parsers.linux import bluefield, system
-from sitesweep.parsers.linux.system import hostname, uptime
+from sitesweep.parsers.linux import bluefield, kernel_log, system
 
 _JOURNAL_OPTION = r" -b(?: 0)?| --no-pager| --utc| --no-hostname| -o short[\w-]*"
 _JOURNAL_FORM = f"(?:{_JOURNAL_OPTION})*"
@@ -26,7 +25,7 @@ OS_RELEASE = Command(
 HOSTNAME = Command(
     line="hostname",
     why="The name by which switches and Kubernetes know the host.",
-    parser=hostname,
+    parser=system.hostname,
     variants=("hostname (?:-[fs]|--fqdn)", "uname -n", "cat /etc/hostname"),
 )
 RACADM = Command(
@@ -71,7 +70,9 @@ MLNX_RELEASE = Command(
     checked=Checked.REAL_OUTPUT,
 )
 PROC_UPTIME = Command(
-    line="cat /proc/uptime", why="Time since the last boot, for a support case.", parser=uptime
+    line="cat /proc/uptime",
+    why="Time since the last boot, for a support case.",
+    parser=system.uptime,
 )
 DATE = Command(
     line="date -u", why="The host's clock, to line its logs up with others.", parser=system.clock
@@ -79,9 +80,9 @@ DATE = Command(
 DMESG = Command(
     line="dmesg --level=err,warn",
     why="The drivers' errors. Only the lines about mlx5, PCIe and Xids are kept.",
-    parser=system.kernel_messages,
+    parser=kernel_log.messages,
     needs_root=True,
-    keep=system.keep_card_lines,
+    keep=kernel_log.keep_card_lines,
     checked=Checked.REAL_OUTPUT,
     variants=(
         r"dmesg(?: -[Txe]+| --ctime| (?:--level=|-l )(?=\S*warn)(?=\S*err)[a-z,]+)*",
@@ -91,9 +92,9 @@ DMESG = Command(
 SOME_MESSAGES = Command(
     line="dmesg | grep Xid",
     why="Someone's own choice of the kernel's messages. It cannot show that there is no Xid.",
-    parser=system.some_kernel_messages,
+    parser=kernel_log.some_messages,
     checked=Checked.REAL_OUTPUT,
-    keep=system.keep_card_lines,
+    keep=kernel_log.keep_card_lines,
     variants=(
         r"(?:dmesg(?: -[Txe]+| --ctime| (?:--level=|-l )[a-z,]+)*"
         rf"|journalctl{_JOURNAL_PART} (?:-k|-kb|--dmesg){_JOURNAL_PART})"
