@@ -29,7 +29,7 @@ class Family:
 @cache
 def _table() -> Any:
     text = files("sitesweep.collectors").joinpath("card_families.yaml").read_text("utf-8")
-    return parse_yaml(text, "families.yaml").data
+    return parse_yaml(text, "card_families.yaml").data
 
 
 @cache

@@ -12,7 +12,7 @@ from sitesweep.collectors.command import Command, NotAllowed, Request
 SBIN = "/usr/sbin/"
 
 Cleared = NewType("Cleared", str)
-"""A line that the guard has passed. A link starts nothing else."""
+"""A line that the guard has passed. A transport starts nothing else."""
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
@@ -69,6 +69,8 @@ class NotApproved(NotAllowed):
 
 
 class Guard:
+    """Passes only the Commands that are declared and approved."""
+
     def __init__(
         self, commands: Iterable[Command], approved: Callable[[Command], bool] | None = None
     ) -> None:

@@ -107,7 +107,7 @@ class Card(Part):
         return self._mode("next_boot")
 
     def _mode(self, when: str) -> Value[Mode]:
-        """The setting for NIC and DPU mode counts only while the CPU is not a separated host."""
+        """Its mode now or at the next boot. Separated host overrules NIC and DPU mode."""
         model = self.get(Setting, when, name=CPU_MODEL)
         if isinstance(model, Known) and model.value.startswith("SEPARATED_HOST"):
             return model.saying(Mode.SEPARATED_HOST)

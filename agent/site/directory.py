@@ -19,6 +19,8 @@ DEFAULT_NAMES = frozenset({"cumulus", "sonic", "os10", "dell", "dellemc", "local
 
 @dataclass(frozen=True, slots=True)
 class FarEnd:
+    """The device and port at the other end of a cable."""
+
     device: Device
     kind: Peer
     port: str | None = None
@@ -28,6 +30,8 @@ class FarEnd:
 
 
 class Directory:
+    """Finds a Site's devices by MAC, name or address."""
+
     def __init__(self, site: Site) -> None:
         self._rails = {server: rails(server) for server in site.servers}
         self._by_mac: dict[str, FarEnd] = {}

@@ -13,6 +13,8 @@ _GUEST_MODES = ("Pass-Through", "VGPU")
 
 
 class NamedGpus:
+    """A server's GPUs, to which one is added whenever a fact names another."""
+
     def __init__(self, server: Server, *kinds: type[Fact]) -> None:
         """Start with the listed GPUs, and those that facts of these kinds name."""
         self._server = server

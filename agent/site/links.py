@@ -22,7 +22,7 @@ def find_links(site: Site, directory: Directory) -> list[Link]:
         for port in switch.ports
         for link in _told_by_lldp(switch, port, directory)
     ]
-    told = _with_the_far_ends_word(told, site, directory)
+    told = _with_far_ends_lldp(told, site, directory)
     links = told + _from_mac_tables(site, directory, told)
     order = {switch.name: index for index, switch in enumerate(site.switches)}
     managed = {(s.name, plain_name(p.name)) for s in site.switches for p in s.ports if p.management}
@@ -114,7 +114,7 @@ def _stranger(switch: Switch, port: PanelPort, heard: Known[Neighbour]) -> Link:
     )
 
 
-def _with_the_far_ends_word(links: list[Link], site: Site, directory: Directory) -> list[Link]:
+def _with_far_ends_lldp(links: list[Link], site: Site, directory: Directory) -> list[Link]:
     """Add what hosts and other switches say of a port that its own switch did not explain."""
     by_port: dict[tuple[str, str], list[Link]] = {}
     for link in links:

@@ -49,6 +49,8 @@ BACK_END = (Peer.INT_A, Peer.INT_B)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Link:
+    """What is cabled to one port of a switch."""
+
     switch: str
     port: str
     """Empty in a proposal, which does not say."""

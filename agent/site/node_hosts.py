@@ -12,6 +12,8 @@ from sitesweep.site.value import Known, Unread, value_of
 
 @dataclass(frozen=True, slots=True)
 class Hosted:
+    """A Kubernetes node with its server, if the inventory lists that."""
+
     node: KubeNode
     server: Server | None
     selectors: list[Known[Selector]]
@@ -81,6 +83,7 @@ class Hosted:
 
 
 def hostname_unread(server: Server) -> Unread | None:
+    """Why a host's name is not known, so that it could be any node."""
     if server.hostname or not server.has_host or server.planned:
         return None
     return server.cards_unread or Unread(

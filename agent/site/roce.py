@@ -57,6 +57,8 @@ class Fabric:
 
 
 class GpuNetwork:
+    """A site's fabrics, and the hosts and leaves whose RoCE cannot be judged."""
+
     def __init__(self, site: Site) -> None:
         self.unjudged_hosts: dict[Device, Unread] = {}
         """The hosts whose RoCE cannot be judged in full, each with the reason."""

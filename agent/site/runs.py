@@ -60,6 +60,8 @@ class Diagnostic:
 
 
 class Runs:
+    """A site's imported runs, by test."""
+
     def __init__(self, servers: Sequence[Server]) -> None:
         self.nccl: list[BandwidthRun] = []
         self.rdma: list[BandwidthRun] = []
@@ -147,7 +149,8 @@ def _readings(servers: Sequence[Server]) -> Iterator[tuple[Server, FactIndex, Re
 
 
 def _program_by_ratio(run: NcclRun) -> str:
-    """Only in an all-reduce of n > 2 ranks is the bus bandwidth 2(n-1)/n times the algorithm's."""
+    """Name the program of a run that does not say, from its figures."""
+    # Only in an all-reduce of n > 2 ranks is the bus bandwidth 2(n-1)/n times the algorithm's.
     ranks, row = len(run.ranks), max(run.rows, key=lambda row: row.algbw, default=None)
     if ranks <= 2 or row is None or row.algbw < 1:
         return _UNNAMED

@@ -39,6 +39,8 @@ class Sighting(NamedTuple):
 
 
 class Sightings:
+    """The cables that LLDP shows, by each of their ends."""
+
     def __init__(self, site: Site) -> None:
         self._directory = Directory(site)
         self._by_name = {device.name.casefold(): device for device in site.devices}

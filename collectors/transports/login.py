@@ -29,6 +29,8 @@ _MOST_CHALLENGES = 8
 
 
 class LoginOutcome(Enum):
+    """Decides which host key to trust, and which keys, password and codes to give."""
+
     WORKED = auto()
     REFUSED = auto()
     UNANSWERED = auto()

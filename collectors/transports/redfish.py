@@ -157,8 +157,9 @@ def _no_verdict(login: Login, capture: Capture) -> Fault:
 class _PinnedConnector(aiohttp.BaseConnector):
     """Connects to one service, whatever the URL, and only if it still shows the trusted key.
 
-    aiohttp's own connectors cannot use a jump host's socket. Its reference names
-    `_create_connection` as the method that a subclass provides.
+    aiohttp's public settings will not do: a `socket_factory` cannot give a jump host's socket,
+    which is already connected, and a `Fingerprint` pins the certificate where we pin its key.
+    Its reference names `_create_connection` as the method that a subclass provides.
     """
 
     def __init__(self, hop: Hop, via: Via, key: asyncssh.SSHKey) -> None:
@@ -217,7 +218,7 @@ async def _handshake(
 
 @cache
 def _context() -> ssl.SSLContext:
-    """No authority vouches for an iDRAC's own certificate, so the pin is the check."""
+    """TLS that asks no authority. None vouches for an iDRAC, so the pinned key is the check."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     context.minimum_version = ssl.TLSVersion.TLSv1_2

@@ -37,6 +37,8 @@ OUT_OF_STEP = (
 
 
 class Session:
+    """One login to a device, over which Requests are run or typed."""
+
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._conversation: Conversation | None = None

@@ -77,6 +77,8 @@ class ShellOutput(Output):
 
 
 class Conversation:
+    """One interactive shell: types a line, and finds where its answer ends."""
+
     def __init__(self, largest: int) -> None:
         self.screen = ShellOutput(largest)
         self.prompt = ""
@@ -174,7 +176,8 @@ class Conversation:
         return None
 
     def _may_hold_earlier_answer(self, exchange: Exchange) -> bool:
-        """An echo may come early: a terminal shows what is typed while a command still runs."""
+        """Whether the screen may hold the end of an earlier line's answer."""
+        # An echo may come early: a terminal shows what is typed while a command still runs.
         return self._answer_may_follow and (exchange.echo is None or exchange.prompted_twice)
 
     def _is_prompt(self, line: str, pattern: str | None = None) -> bool:

@@ -60,7 +60,7 @@ def resource_slices(item: Json) -> Iterator[ResourceSlice | Problem]:
 
 
 def _does_rdma(device: Json) -> bool:
-    """DRANET says `rdma`. The SR-IOV driver says `rdmaCapable`, or at first only the vendor."""
+    """Whether it is an RDMA device. DRANET says `rdma`; SR-IOV `rdmaCapable`, or only a vendor."""
     # API version v1beta1 keeps the attributes under `basic`.
     listed = (device["basic"] or device)["attributes"]
     attributes = {name.rpartition("/")[2]: part for name, part in listed.members()}

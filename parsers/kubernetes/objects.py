@@ -67,7 +67,7 @@ def each_object(kind: str, custom: bool = False) -> Callable[[ObjectParser], Par
 def _yaml_objects(
     text: str, kind: str, parse: ObjectParser, failed: bool
 ) -> Iterator[Fact | Problem]:
-    """YAML that is cut short is still sound. It shows by its last key, as kubectl sorts them."""
+    """Read objects in YAML. Cut YAML is still valid, so the last key in kubectl's order tells."""
     documents, problem = read_yaml(text)
     for root in documents:
         is_list = isinstance(root["items"].value, list)

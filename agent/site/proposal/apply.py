@@ -73,6 +73,8 @@ class ProposalFile:
 
 @dataclass
 class _Change:
+    """Applies a proposal's lines to a Site, one at a time."""
+
     site: Site
     catalog: Catalog
     is_quote: bool

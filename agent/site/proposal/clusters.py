@@ -20,7 +20,7 @@ def new_cluster(line: ClusterLine) -> Cluster:
 
 
 def change_cluster(cluster: Cluster, line: ClusterLine) -> list[Node]:
-    """Adds the line's nodes, and returns them."""
+    """Apply a line to a cluster. Returns the nodes that it adds."""
     first = len(cluster.nodes) + 1
     added = [_node(cluster, n, node) for n, node in enumerate(line.nodes, first)]
     cluster.nodes += added

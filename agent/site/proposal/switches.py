@@ -27,7 +27,7 @@ def new_switch(line: SwitchLine) -> Switch:
 
 
 def change_switch(switch: Switch, line: SwitchLine, catalog: Catalog) -> list[str]:
-    """Returns why parts of the line change nothing."""
+    """Apply a line to a switch. Returns why any parts of it change nothing."""
     restate(switch, model=line.model)
     switch.declared_roles = tuple(dict.fromkeys((*switch.declared_roles, *line.roles)))
     switch.sold_by = line.sold_by or switch.sold_by
@@ -48,7 +48,8 @@ def change_switch(switch: Switch, line: SwitchLine, catalog: Catalog) -> list[st
 
 
 def _is_of_another_nos(version: str, switch: Switch) -> bool:
-    """A pattern meant for Cumulus switches may also match these, whose first number is fixed."""
+    """Whether the version cannot be this switch's. A pattern may match more than was meant."""
+    # The first number of these systems' releases is fixed.
     major = (value_of(switch.version) or version).partition(".")[0]
     return value_of(switch.product) in ("OS10", "OS9", "EOS") and version.partition(".")[0] != major
 

@@ -198,7 +198,8 @@ def join_idrac_cards(server: Server, identifiers: dict[Card, set[str]], listed: 
 
 
 def _could_be(card: Card, their: Card) -> bool:
-    """An HGX baseboard has a ConnectX-7 of its own, with four functions. It is in no slot."""
+    """Whether the host's card may be the one that the iDRAC lists, going by its functions."""
+    # An HGX baseboard has a ConnectX-7 of its own, with four functions. It is in no slot.
     listed = (known.value for known in card.all(PciFunction))
     # A BlueField's Arm side lists the same functions under addresses of its own.
     own = (each for each in listed if subject_name(each.pci) == subject_name(card.name))
