@@ -19,6 +19,7 @@ from sitesweep.evidence.bundle import open_bundle
 from sitesweep.lab.behaviour import Syslog
 from sitesweep.lab.server import Lab
 from sitesweep.parsers.fact import Trouble
+from sitesweep.parsers.text import clean
 from tests.support.lab import transcript
 from tests.support.needs import ROOT
 from tests.support.noisy_switch import MESSAGES, outcomes, without_waiting
@@ -72,6 +73,40 @@ class Script:
         if done.reason:
             raise Fault(done.reason)
         return [await session.type(guard, c.request(), limit_s=30) for c in commands]
+
+
+@pytest.mark.parametrize(
+    "bursts",
+    [
+        (*READY, [bytes([byte]) for byte in b"show version\r\none#\r\ntwo\r\nsw# "]),
+        (*READY, [b"\rsw# ", b"show version\r\none#\r\ntwo\r\n", b"\x1b[0msw# "]),
+        (*READY, [b"one#\r\n--Mo", b"re--"], [b"\r        \rtwo\r\nsw# "]),
+        (*READY, [b"one#\r\n--More-- (q to quit)"], [b"\r" + b" " * 20 + b"\rtwo\r\nsw# "]),
+        (
+            [b"Welcome#"],
+            [b"\r\nsw# "],
+            [b"terminal length 0\r\nsw# ", b"show version\r\none#\r\ntwo\r\nsw# "],
+        ),
+    ],
+    ids=[
+        "a byte at a time",
+        "a redrawn prompt",
+        "a split pager",
+        "a wordy pager",
+        "a banner like a prompt",
+    ],
+)
+def test_output_is_whole_however_it_is_cut(bursts):
+    [capture] = Script(*bursts).ask()
+    assert capture.outcome is Outcome.RAN
+    assert [word for word in clean(capture.answer).split() if "More" not in word] == ["one#", "two"]
+
+
+def test_a_question_in_mid_command_ends_the_shell():
+    script = Script(*READY, [b"show version\r\nProceed? [yes/no]: "])
+    [capture] = script.ask()
+    assert "never answer" in capture.reason
+    assert script.typed == [b"terminal length 0\n", b"show version\n"]
 
 
 def test_random_syslog_lines_never_give_a_wrong_fact():
