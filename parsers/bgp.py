@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from sitesweep.parsers.cumulus.nvue import no_data
 from sitesweep.parsers.fact import NoneFound, Problem
 from sitesweep.parsers.facts.devices import BgpSession
 from sitesweep.parsers.facts.network import whole_number
 from sitesweep.parsers.json_text import Json, from_json, is_json
-from sitesweep.parsers.tables import table
+from sitesweep.parsers.tables import no_data, table
 from sitesweep.parsers.templates import records
 
 ESTABLISHED = "established"

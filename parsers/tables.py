@@ -2,7 +2,11 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+from sitesweep.parsers.fact import NoneFound
+from sitesweep.parsers.text import numbered
 
 _WORD = re.compile(r"\S+")
 _TITLE = re.compile(r"\S+(?: \S+)*")
@@ -67,3 +71,11 @@ def _rows(
 def uncut(cell: str | None) -> str | None:
     """Return a cell, or None if it is blank or the device shortened it to fit."""
     return cell if cell and not cell.endswith(("..", "…")) else None
+
+
+def no_data(text: str, what: str) -> Iterator[NoneFound]:
+    """Read the `No Data` that NVUE prints in place of an empty table."""
+    for number, line in numbered(text):
+        if line.strip() == "No Data":
+            yield NoneFound(line=number, what=what)
+            return

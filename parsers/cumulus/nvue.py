@@ -7,12 +7,11 @@ such as `version/product-release: 5.16.1`, and a template picks the values from 
 import re
 from collections.abc import Iterator
 
-from sitesweep.parsers.fact import NoneFound, Problem
+from sitesweep.parsers.fact import Problem
 from sitesweep.parsers.json_text import Json, is_json, read_json
 from sitesweep.parsers.labels import ValueAtLine
 from sitesweep.parsers.tables import cells, column_starts, is_rule
 from sitesweep.parsers.templates import records
-from sitesweep.parsers.text import numbered
 
 NvueValues = dict[str, ValueAtLine]
 
@@ -106,11 +105,3 @@ def _without_header(lines: list[str]) -> NvueValues:
     gaps = (re.search(r"  (?=\S)", key.string[start:]) for key in valued)
     further = [start + gap.end() for gap in gaps if gap]
     return _column(lines, 0, [0, start, *([min(further)] if further else [])], 1)
-
-
-def no_data(text: str, what: str) -> Iterator[NoneFound]:
-    """Read the `No Data` that NVUE prints in place of an empty table."""
-    for number, line in numbered(text):
-        if line.strip() == "No Data":
-            yield NoneFound(line=number, what=what)
-            return

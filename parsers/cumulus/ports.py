@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from sitesweep.parsers.cumulus.nvue import no_data
 from sitesweep.parsers.fact import NoneFound, Problem
 from sitesweep.parsers.facts.network import (
     LearnedMac,
@@ -17,7 +16,7 @@ from sitesweep.parsers.facts.network import (
 )
 from sitesweep.parsers.labels import value_or_none
 from sitesweep.parsers.lldp import neighbour
-from sitesweep.parsers.tables import TextTable, table, uncut
+from sitesweep.parsers.tables import TextTable, no_data, table, uncut
 from sitesweep.parsers.text import numbered
 
 _PORT = re.compile(r"(?:swp|eth)\d+(?:s\d+)?")

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from sitesweep.parsers.facts.host import ANY_ADDRESS, pci_address
 
+Part = Literal["module", "card"]
+
 _SOURCE = re.compile(rf"mlx5_core ({ANY_ADDRESS})")
 _MODULE_ERROR = re.compile(r"Port module event\[error\]: module \d+, Cable error, (.{1,80})")
 # "Insufficient power on the PCIe slot" is left out: sound cards log it too.
@@ -17,7 +19,7 @@ _CARD_ERRORS = {
 
 class DriverFault(NamedTuple):
     pci: str
-    part: Literal["module", "card"]
+    part: Part
     words: str
 
 

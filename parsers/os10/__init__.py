@@ -6,19 +6,12 @@ from functools import partial
 
 from sitesweep.parsers import lldp, switch
 from sitesweep.parsers.environment import dell_sensors
-from sitesweep.parsers.fact import Fact, NoneFound, Problem
+from sitesweep.parsers.fact import NoneFound
 from sitesweep.parsers.facts.devices import Sensor
-from sitesweep.parsers.facts.network import (
-    BondMember,
-    Chassis,
-    Nos,
-    SwitchPort,
-    link_is_up,
-    speed_mbps,
-)
+from sitesweep.parsers.facts.network import BondMember, Chassis, Nos
 from sitesweep.parsers.labels import first_values
 from sitesweep.parsers.switch import chassis
-from sitesweep.parsers.templates import records, templated
+from sitesweep.parsers.templates import records
 
 _PORT = re.compile(r"(ethernet|eth|mgmt|ma|port-channel|po) ?(\d+(?:[/:]\d+)*)", re.I)
 _MEMBER = re.compile(r"(?<![\d/:])(\d+/\d+/\d+(?::\d+)?) ?\(\w+\)")

@@ -6,12 +6,10 @@ from functools import partial
 
 from sitesweep.parsers import lldp, switch
 from sitesweep.parsers.environment import dell_sensors
-from sitesweep.parsers.fact import Fact, Problem
 from sitesweep.parsers.facts.devices import Sensor
-from sitesweep.parsers.facts.network import Chassis, Nos, SwitchPort, link_is_up, speed_mbps
+from sitesweep.parsers.facts.network import Chassis, Nos
 from sitesweep.parsers.labels import first_values
 from sitesweep.parsers.switch import chassis
-from sitesweep.parsers.templates import templated
 
 _PORT = re.compile(r"([A-Za-z-]+) ?(\d+(?:/\d+)*)")
 _SHORT = {

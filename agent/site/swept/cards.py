@@ -28,6 +28,7 @@ from sitesweep.site.server import MissingCards, Server
 from sitesweep.site.value import Absent, Known, Unread, first_unread, in_scheme, preferred
 
 _NVIDIA = re.compile("mellanox|nvidia|connectx|bluefield", re.I)
+_NOT_IN_A_GUEST = Absent("a virtual function does not show it: sweep the hypervisor")
 
 
 def host_cards(server: Server, index: FactIndex) -> dict[Card, set[str]]:
@@ -52,9 +53,7 @@ def host_cards(server: Server, index: FactIndex) -> dict[Card, set[str]]:
         # Its virtual function tells its firmware, and little else.
         card = _host_card(seen, server, survey, index)
         card.virtual, cards[card] = True, set()
-        _state_bluefield_values(
-            card, Absent("a virtual function does not show it: sweep the hypervisor")
-        )
+        _state_bluefield_values(card, _NOT_IN_A_GUEST)
     return cards
 
 
