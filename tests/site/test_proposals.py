@@ -1,6 +1,12 @@
 import pytest
 
 from sitesweep.inputs.errors import InputError
+from sitesweep.rules.judge import SupportPolicy
+from sitesweep.site.model import Peer
+from sitesweep.site.proposal.servers import server_link
+from sitesweep.site.server import Server
+from sitesweep.site.switch import Switch
+from sitesweep.site.value import Basis, Known
 from tests.support.cli import sitesweep
 from tests.support.needs import ROOT
 from tests.support.sites import checked, failing
@@ -82,3 +88,10 @@ def test_all_faults_come_at_once_and_exit_2(tmp_path):
 def test_a_proposal_may_keep_its_markdown_fence():
     [row] = checked("```yaml\nswitches: [{name: s, model: SN5610, nos: 5.18.1}]\n```\n").versions
     assert row.status == "match"
+
+
+def test_a_swept_gpu_server_is_known_by_its_full_model_name():
+    server = Server(name="gpu01", platform="linux", catalog=SupportPolicy.load().catalog)
+    server.model = Known("PowerEdge XE9680", Basis.OBSERVED)
+    link = server_link(server, Switch(name="leaf01", platform="cumulus"))
+    assert (link.kind, link.doubt) == (Peer.FABRIC, None)

@@ -15,7 +15,15 @@ from sitesweep.site.proposal.stated import BadLine, asked, asking, restate, stat
 from sitesweep.site.roles import PINNED_ROLES
 from sitesweep.site.server import Gpu, Server
 from sitesweep.site.switch import Switch
-from sitesweep.site.value import NOT_STATED, Absent, Known, Unread, not_given, value_of
+from sitesweep.site.value import (
+    NOT_STATED,
+    Absent,
+    Known,
+    Unread,
+    first_unread,
+    not_given,
+    value_of,
+)
 
 _SHORT_FORMS = {r"\bcx-?(\d)": r"connectx-\1", r"\bbf-?(\d)": r"bluefield-\1"}
 
@@ -74,7 +82,8 @@ def server_link(server: Server, switch: Switch) -> Link:
     model = server.catalog_entry
     is_east_west = any(value_of(card.role) == "east-west" for card in server.cards)
     is_fabric = value_of(server.gpus) or is_east_west or (model and model.gpus)
-    doubt = server.gpus if isinstance(server.gpus, Unread) and not (is_fabric or model) else None
+    # A swept server whose GPUs were not read may have some, whatever its model.
+    doubt = None if is_fabric or (model and server.planned) else first_unread(server.gpus)
     kind = Peer.FABRIC if is_fabric else Peer.SERVER
     roles = {value_of(card.role) for card in server.cards}
     is_other_network = switch.roles and set(switch.roles).isdisjoint(PINNED_ROLES)
