@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sitesweep.rules.judge import SupportPolicy
-from tests.support.bundles import bundle_of, devices_from, run, scenario_devices
+from tests.support.bundles import bundle_of, devices_from, report_of, run, scenario_devices
 from tests.support.synthetic.scenarios import ai_factory
 from tests.support.synthetic.site import Site
 
@@ -128,3 +128,15 @@ def test_a_moved_cable_and_a_lost_card(factory, tmp_path):
         ("gpu02", "40.48.1000")
     ]
     assert told(diff(new, factory)[1]["changes"], "card")[0][2] == "added"
+
+
+def test_a_host_whose_cards_were_not_read_either_time_is_compared(tmp_path):
+    devices = {
+        endpoint: [each for each in captures if each.line.startswith(("uname", "cat"))]
+        for endpoint, captures in scenario_devices("window-before").items()
+        if endpoint.name == "gpu01"
+    }
+    bundle = bundle_of(tmp_path / "b", devices)
+    assert "card-firmware" in {row["component"] for row in report_of(bundle)["versions"]}
+    status, found = diff(bundle, bundle)
+    assert (status, found["changes"]) == (0, [])

@@ -10,6 +10,7 @@ from sitesweep.reports.diff.change import ANOTHER_COMMAND, Blank, Change, State,
 from sitesweep.reports.diff.records import endpoints_of
 from sitesweep.reports.wording import plain
 from sitesweep.rules.assessment import Assessment, Finding, VersionRow
+from sitesweep.site.card import Card
 from sitesweep.site.value import Basis
 
 
@@ -30,7 +31,9 @@ def version_changes(old: Assessment, new: Assessment) -> Iterator[Change]:
             ):
                 later, note = Blank.NOT_READ, ANOTHER_COMMAND.format(row.found)
         is_of_part = row.instance is not None and subject != row.component
-        noun = new.catalog.components[row.component].subject
+        # The firmware of a card of unknown family has no entry.
+        component = new.catalog.components.get(row.component)
+        noun = component.subject if component else Card.noun
         yield from compared(
             *("version", device, subject, _found(earlier), later, row.evidence),
             parts=(f"{noun} {row.instance}",) if is_of_part else (),
