@@ -8,8 +8,8 @@ import pytest
 from sitesweep import api
 from sitesweep.evidence.bundle import open_bundle
 from sitesweep.reports.documents.render import render_document
-from sitesweep.reports.documents.runbook import ranges
 from sitesweep.reports.heading import Heading
+from sitesweep.reports.wording import ranges
 from sitesweep.rules.judge import SupportPolicy
 from sitesweep.upgrade.plan import plan_upgrade
 from tests.support.bundles import bundle_of, devices_from, run, scenario_devices, visits_of
@@ -317,3 +317,5 @@ def test_a_quote_has_no_runbook():
 def test_a_range_of_names_hides_none_and_adds_none():
     names = ["gpu10", "gpu07", "gpu08", "gpu09", "gpu12", "gpu9", "login", "leaf1", "leaf2"]
     assert ranges(names) == "gpu9, gpu07 to gpu10, gpu12, leaf1, leaf2 and login"
+    assert ranges(f"n{number}-idrac" for number in range(8, 12)) == "n8-idrac to n11-idrac"
+    assert ranges(["a01", "a02", "a3", "a04"]) == "a3, a01, a02 and a04"

@@ -4,7 +4,6 @@ import re
 from datetime import date
 
 from sitesweep.reports import provenance
-from sitesweep.reports.acceptance.order import card_model
 from sitesweep.reports.acceptance.record import AcceptanceRecord
 from sitesweep.reports.documents.citing import Citing
 from sitesweep.reports.documents.render import page_of
@@ -13,6 +12,7 @@ from sitesweep.reports.folding import grouped
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.tables.hardware import gpu_cell
 from sitesweep.reports.tables.table import cell
+from sitesweep.reports.wording import card_model
 from sitesweep.rules.health.runs import message_size
 
 _TITLE = "Site acceptance record"
@@ -40,7 +40,7 @@ def acceptance_document(record: AcceptanceRecord, heading: Heading, as_html: boo
         as_html=as_html,
         cell=cell,
         gpu_cell=gpu_cell,
-        cards_by_model=lambda server: grouped(server.cards, card_model),
+        cards_by_model=lambda server: grouped(server.cards, lambda c: card_model(c, "not read")),
         message_size=message_size,
     )
     if not as_html:

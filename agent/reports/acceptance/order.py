@@ -7,8 +7,9 @@ from typing import Literal
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.catalog.spellings import named_in
-from sitesweep.collectors.card_families import families
 from sitesweep.inputs.text import listing
+from sitesweep.reports.folding import grouped
+from sitesweep.reports.wording import card_model, family_title
 from sitesweep.site.card import Card
 from sitesweep.site.model import Site
 from sitesweep.site.server import Server
@@ -17,6 +18,7 @@ from sitesweep.site.subject import Device
 from sitesweep.site.value import Known, Unread, value_of
 
 _MOST_NAMED = 4
+_ANY_CARD = "network"
 _Unit = Device | Node
 
 
@@ -92,10 +94,7 @@ def _by_model(
             total = sum(filter(None, numbers))
             found_as = f"Found: {_names(list(like))}" if like else ""
             yield OrderLine(f"{model} {noun}", total, len(like), found_as, doubt)
-    extra = defaultdict(list)
-    for unit in left:
-        extra[value_of(unit.model)].append(unit)
-    for other, units in extra.items():
+    for other, units in grouped(left, lambda unit: value_of(unit.model)).items():
         yield OrderLine(f"{other} {noun}", 0, len(units), f"Found: {_names(units)}")
 
 
@@ -161,7 +160,7 @@ def _ordered_cards(line: Server) -> dict[str, int]:
     """How many cards of each model one server should have. A line may name only a family."""
     counts = Counter[str]()
     for card in line.cards:
-        counts[card_model(card)] += card.count or 0
+        counts[card_model(card, _ANY_CARD)] += card.count or 0
     return counts
 
 
@@ -169,8 +168,10 @@ def _cards_for(line: Server, server: Server) -> Counter[str]:
     """A server's cards, each counted under its SKU if that was ordered, else under its family."""
     ordered, found = _ordered_cards(line), Counter[str]()
     for card in server.cards:
-        sku = card_model(card)
-        found[sku if found[sku] < ordered.get(sku, 0) else family_title(card)] += 1
+        sku = card_model(card, _ANY_CARD)
+        found[
+            sku if found[sku] < ordered.get(sku, 0) else family_title(card.family, _ANY_CARD)
+        ] += 1
     return found
 
 
@@ -178,7 +179,7 @@ def _cards(line: Server, servers: Sequence[Server], missing: list[str]) -> Itera
     found = {server: _cards_for(line, server) for server in servers}
     for model, each in _ordered_cards(line).items():
         item = f"{model} card in the {value_of(line.model)}"
-        lines = [card for card in line.cards if card_model(card) == model]
+        lines = [card for card in line.cards if card_model(card, _ANY_CARD) == model]
         if any(card.count is None for card in lines):
             yield _not_stated(item, "count", sum(cards[model] for cards in found.values()))
             continue
@@ -200,14 +201,3 @@ def _may_have_more(server: Server, ordered: Card) -> bool:
     is_sku = isinstance(ordered.sku, Known)
     unsure = any(not card.family or (is_sku and isinstance(card.sku, Unread)) for card in like)
     return bool(server.cards_unread) or unsure
-
-
-def card_model(card: Card) -> str:
-    """Its SKU, such as `B3140H`, or else its family."""
-    sku, family = value_of(card.sku), family_title(card)
-    return family if not sku or named_in(sku, [family]) else f"{family} {sku}"
-
-
-def family_title(card: Card) -> str:
-    family = families().get(card.family or "")
-    return family.title if family else "network"

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from sitesweep.collectors.card_families import families
 from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.links import DARK_DBM, OpticLevel, PhysicalLink, PortCounters
 from sitesweep.parsers.facts.network import Optic, SwitchPort
 from sitesweep.reports.case.bad_links import card_of
-from sitesweep.reports.tables.table import speed
+from sitesweep.reports.wording import card_model, rate, speed
 from sitesweep.rules.health.link_counters import (
     BIT_ERROR_RATES,
     ERRORS,
@@ -86,12 +85,6 @@ def fec_of(end: End) -> Value[str]:
     return end.get(SwitchPort if isinstance(end, PanelPort) else PhysicalLink, "fec")
 
 
-def card_model(card: Card) -> str:
-    family = families().get(card.family or "")
-    names = dict.fromkeys((family.title if family else None, value_of(card.sku)))
-    return " ".join(filter(None, names)) or NOT_READ
-
-
 def _software(end: End) -> dict[str, Item]:
     device = end.device
     if isinstance(device, Switch):
@@ -111,7 +104,7 @@ def _port(end: End) -> str:
 
 def _card(card: Card) -> dict[str, Item]:
     return {
-        "Card": Item(card_model(card), card.evidence),
+        "Card": Item(card_model(card, NOT_READ), card.evidence),
         "Card part number": item(card.part_number),
         "Card PSID": item(card.psid),
         "Card serial": item(card.serial),
@@ -156,24 +149,20 @@ def _counted(end: End, tally: Tally) -> Item:
             return f"no {tally.words}"
         said = count.of(tally.words)
         if count.is_rise:
-            rate = f" ({_rate(count.per_day / 24)} an hour)" if count.per_day else ""
-            return f"{said}{rate}, {count.total:,} in all"
-        return f"{said} ({_rate(count.per_day)} a day)" if count.per_day else said
+            hourly = f" ({rate(count.per_day / 24)} an hour)" if count.per_day else ""
+            return f"{said}{hourly}, {count.total:,} in all"
+        return f"{said} ({rate(count.per_day)} a day)" if count.per_day else said
 
     return item(count_of(end, tally), words)
 
 
-def _rate(number: float) -> str:
-    return f"{number:,.0f}" if number >= 10 else f"{number:.2g}"
-
-
 def _bit_error_rates(end: End) -> Iterator[Item]:
     for field, when in BIT_ERROR_RATES.items():
-        rate = end.get(PortCounters, field)
-        if isinstance(rate, Known):
+        ratio = end.get(PortCounters, field)
+        if isinstance(ratio, Known):
             # The cards print 15E-255 for none.
-            shown = f"{rate.value:.2g}" if rate.value > 1e-100 else "0"
-            yield Item(f"bit error rate {shown} {when}", rate.evidence)
+            shown = f"{ratio.value:.2g}" if ratio.value > 1e-100 else "0"
+            yield Item(f"bit error rate {shown} {when}", ratio.evidence)
 
 
 def _joined(items: list[Item]) -> Item:

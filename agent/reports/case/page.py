@@ -15,11 +15,11 @@ from sitesweep.reports.case.about import About
 from sitesweep.reports.case.bad_links import card_of
 from sitesweep.reports.case.cases import Case, addressee, case_data, dumps_for
 from sitesweep.reports.case.dossier import MOST_PROBLEMS, MOST_SIDE_BY_SIDE, Dossier
-from sitesweep.reports.case.ends import card_model, item, side_by_side
+from sitesweep.reports.case.ends import NOT_READ, item, side_by_side
 from sitesweep.reports.case.numbers import CaseNumbers
 from sitesweep.reports.environment import render
 from sitesweep.reports.heading import Heading
-from sitesweep.reports.wording import plain
+from sitesweep.reports.wording import card_model, plain
 from sitesweep.rules.assessment import GAPS, Assessment, Finding
 from sitesweep.rules.versions import STACK_DRIFT
 from sitesweep.site.cables import port_title
@@ -144,7 +144,8 @@ class CasePage:
             for card in device.cards if isinstance(device, Server) else ():
                 if device.name in whole or card in linked:
                     values = (card.psid, card.part_number, card.serial)
-                    yield device.name, card.name, card_model(card), *(item(v).text for v in values)
+                    model = card_model(card, NOT_READ)
+                    yield device.name, card.name, model, *(item(v).text for v in values)
 
     @property
     def versions(self) -> list[tuple[str | None, ...]]:

@@ -14,6 +14,7 @@ from sitesweep.reports.diff.change import (
     lacking,
     state_of,
 )
+from sitesweep.reports.wording import speed
 from sitesweep.site.card import Card
 from sitesweep.site.model import Link, Peer, Site
 from sitesweep.site.server import Server
@@ -235,5 +236,5 @@ def _peer(link: Link) -> str:
 
 
 def _speed(links: list[Link] | None) -> State:
-    speed = next((link.speed_mbps for link in links or () if link.speed_mbps), None)
-    return f"{speed / 1000:g}G" if speed else Blank.NOT_READ
+    mbps = next((link.speed_mbps for link in links or () if link.speed_mbps), None)
+    return speed(mbps) if mbps else Blank.NOT_READ

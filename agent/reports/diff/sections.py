@@ -1,6 +1,5 @@
 """A Diff as sections of folded lines, which the terminal, Markdown and HTML all show."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from sitesweep.reports.diff.counters import Rise
 from sitesweep.reports.diff.silent import SilentUpgrade
 from sitesweep.reports.diff.words import noun
 from sitesweep.reports.folding import distinct, grouped, shape
-from sitesweep.reports.wording import sentence
+from sitesweep.reports.wording import ranges, rate, sentence
 
 NEW_FAULTS, FIXED = "New faults", "Fixed"
 _BY_KIND = {
@@ -31,7 +30,6 @@ _ORDER = (
     *(NEW_FAULTS, *distinct(_BY_KIND.values()), FIXED, _OTHER_FINDINGS),
     *(_NOT_READ, _COUNTERS, _NEWLY_READ),
 )
-_NUMBERED = re.compile(r"(.*\D|)(\d{1,9})(\D*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,30 +196,11 @@ def _parts(parts: Iterable[str], most: int) -> str:
 
 
 def _devices(changes: Iterable[Change], most: int) -> str:
-    return _names(distinct(change.device for change in changes), most)
+    return _names((change.device for change in changes), most)
 
 
 def _names(devices: Iterable[str], most: int) -> str:
-    """Names, with a run of numbered ones as `gpu001 to gpu256`."""
-    runs: list[list[str]] = []
-    last: tuple[str, int] | None = None
-    for name in sorted((device or "the site" for device in devices), key=_place_in_series):
-        stem, number = _place_in_series(name)
-        if last == (stem, number - 1) and number > 0:
-            runs[-1].append(name)
-        else:
-            runs.append([name])
-        last = stem, number
-    spans = [span for run in runs for span in ([run] if run[3:] else ([name] for name in run))]
-    shown = spans if len(spans) <= most + 1 else spans[:most]
-    said = [f"{span[0]} to {span[-1]}" if span[1:] else span[0] for span in shown]
-    more = sum(map(len, spans[len(shown) :]))
-    return listing([*said, *([f"{more} more"] if more else [])])
-
-
-def _place_in_series(name: str) -> tuple[str, int]:
-    found = _NUMBERED.fullmatch(name)
-    return (f"{found[1]}\0{found[3]}", int(found[2])) if found else (name, -1)
+    return ranges((device or "the site" for device in devices), most)
 
 
 def _more(count: int) -> str:
@@ -234,17 +213,17 @@ def _counter_lines(rises: Sequence[Rise], most: int) -> Iterator[Line]:
         alike.sort(key=lambda rise: (-(rise.per_hour or 0), -rise.count.number))
         for rise in alike[:most]:
             where = f"{rise.device} ({_parts(rise.parts, most)})" if rise.parts else rise.device
-            yield Line(where, title, note=sentence(_rate(rise)))
+            yield Line(where, title, note=sentence(_rise_text(rise)))
         if rest := alike[most:]:
             yield Line(_names({rise.device for rise in rest}, most), f"{title}: {_more(len(rest))}")
 
 
-def _rate(rise: Rise) -> str:
+def _rise_text(rise: Rise) -> str:
     count, per_hour = rise.count, rise.per_hour
     if not count.is_rise and not count.seconds:
         return f"{count.number:,} since it was cleared"
     said = str(count) if count.is_rise else f"{count}, since the device started again"
     if per_hour is None:
         return said
-    rate, unit = (per_hour, "an hour") if per_hour >= 1 else (per_hour * 24, "a day")
-    return f"{said}: {rate:,.0f} {unit}" if rate >= 10 else f"{said}: {rate:.2g} {unit}"
+    figure, unit = (per_hour, "an hour") if per_hour >= 1 else (per_hour * 24, "a day")
+    return f"{said}: {rate(figure)} {unit}"

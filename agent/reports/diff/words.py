@@ -9,6 +9,7 @@ from typing import get_args
 import yaml
 
 from sitesweep.parsers.fact import Fact
+from sitesweep.reports.wording import speed
 
 _NONE = "none"
 _STATES = {"up": ("down", "up"), "enabled": ("off", "on")}
@@ -70,5 +71,5 @@ def _text(name: str, value: object) -> str:
     if isinstance(value, tuple):
         return " ".join(_text(name, each) for each in value)
     if name == "speed_mbps" and isinstance(value, int):
-        return f"{value / 1000:g}G"
+        return speed(value)
     return f"{value:g}" if isinstance(value, float) else str(value) or _NONE

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from sitesweep.catalog.entries import AdapterModel, ServerModel
-from sitesweep.collectors.card_families import families
 from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.host import Mode
 from sitesweep.reports.documents.matrix import Matrix, cycle_of_stack, matrix_for
 from sitesweep.reports.documents.note import SwitchGroup
+from sitesweep.reports.wording import family_title
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.rules.cards import gpu_model
 from sitesweep.site.card import BLUEFIELD_3, Card
@@ -85,7 +85,7 @@ def qualification_context(assessment: Assessment) -> dict[str, Any]:
     alike: dict[tuple[str, str], list[tuple[Server, Card]]] = {}
     for server, card in fitted:
         model = value_of(server.model) or "server of unknown model"
-        name = value_of(card.sku) or _family_title(card.family)
+        name = value_of(card.sku) or family_title(card.family, "card of unknown model")
         alike.setdefault((name, catalog.server_in(model) or model), []).append((server, card))
     subjects = [_subject(*key, pairs, assessment) for key, pairs in alike.items()]
     site, hosts = assessment.site, {server.name for server, _ in fitted}
@@ -96,7 +96,7 @@ def qualification_context(assessment: Assessment) -> dict[str, Any]:
         "subjects": subjects,
         "mode_names": _MODE_NAMES,
         "cycle": cycle_of_stack(catalog),
-        "horizon_cards": listing(map(_family_title, horizon)),
+        "horizon_cards": listing(family_title(family, "") for family in horizon),
         "horizon_hosts": [
             s.name for s in site.servers if any(c.family in horizon for c in s.cards)
         ],
@@ -105,11 +105,6 @@ def qualification_context(assessment: Assessment) -> dict[str, Any]:
         "back_end_switches": [s.name for s in switches if Role.BACKEND in s.roles],
         "ids": list(dict.fromkeys(f.rule for subject in subjects for f in subject.findings)),
     }
-
-
-def _family_title(family: str | None) -> str:
-    known = families().get(family or "")
-    return known.title if known else family or "card of unknown model"
 
 
 def _subject(

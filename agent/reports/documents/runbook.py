@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 from sitesweep.catalog.entries import Procedure, Rule
 from sitesweep.inputs.text import counted, listing
 from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.reports.digest import Digest
-from sitesweep.reports.folding import FindingGroup, distinct, grouped
+from sitesweep.reports.folding import FindingGroup, grouped
+from sitesweep.reports.wording import ranges
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.owners import owner_of
 from sitesweep.rules.server_versions import DOCA
@@ -27,7 +27,6 @@ from sitesweep.upgrade.plan import Concern, Kind, Plan, Step, plan_upgrade
 
 # Support rules that report something broken, which a window would make harder to find.
 _FAULTS = ("card-missing", "bf3-aux-power", "k8s-ready", "rdma-not-allocatable")
-_SHORTEST_RANGE = 4
 _NETWORKS = {
     Peer.FABRIC: "the GPU fabric",
     Peer.NORTH_SOUTH: "the front-end network",
@@ -247,23 +246,6 @@ class Runbook:
             (self._catalog.rules[rule], ranges(place.device for place in places))
             for rule, places in grouped(failing, lambda place: place.rule).items()
         ]
-
-
-def ranges(names: Iterable[str]) -> str:
-    """List every name, with a run such as `gpu01 to gpu64` as one item."""
-
-    ordered = enumerate(sorted(map(_numbered, distinct(names))))
-    items: list[str] = []
-    for _, run in groupby(ordered, lambda pair: (*pair[1][:2], pair[1][2] - pair[0])):
-        own = [name for _, (*_, name) in run]
-        items += [f"{own[0]} to {own[-1]}"] if len(own) >= _SHORTEST_RANGE else own
-    return listing(items)
-
-
-def _numbered(name: str) -> tuple[str, int, int, str]:
-    """A name's stem, the width and the value of its last number, and the name."""
-    match = re.fullmatch(r"(.*?)([0-9]{1,9})", name)
-    return (match[1], len(match[2]), int(match[2]), name) if match else (name, 0, 0, name)
 
 
 def _network(kind: Peer) -> str:

@@ -7,8 +7,8 @@ from sitesweep.reports.folding import distinct
 from sitesweep.reports.html import layout
 from sitesweep.reports.html.graph import Box, Edge, graph_of
 from sitesweep.reports.html.layout import Point
-from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, speed
-from sitesweep.reports.wording import sentence, some
+from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table
+from sitesweep.reports.wording import sentence, some, speed
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.model import Link, Peer
 from sitesweep.site.value import Evidence

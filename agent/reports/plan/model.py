@@ -8,6 +8,7 @@ from sitesweep.collectors.detect import PROBING
 from sitesweep.collectors.guard import Sudo, Wrapper, around
 from sitesweep.collectors.platform import REDFISH
 from sitesweep.collectors.platforms import AUTO, NAMES, platform_named
+from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.approval import Approval
 
@@ -132,19 +133,17 @@ def _planned(command: Command, clusters: list[tuple[str | None, str | None]]) ->
 
 
 def audience(section: Section) -> str:
-    parts = [f"For {named(section.devices)}."] if section.devices else []
+    parts = [f"For {_named(section.devices)}."] if section.devices else []
     if section.maybe and section.platform == AUTO:
         parts.append("For any device that does not answer as its declared platform does.")
     elif section.maybe:
-        parts.append(f"For {named(section.maybe)}, if detected as this platform.")
+        parts.append(f"For {_named(section.maybe)}, if detected as this platform.")
     return " ".join(parts)
 
 
-def named(endpoints: Sequence[Endpoint]) -> str:
-    names = ", ".join(endpoint.name for endpoint in endpoints[:_MOST_NAMED])
-    more = len(endpoints) - _MOST_NAMED
-    return f"{names} and {more:,} more" if more > 0 else names
+def _named(endpoints: Sequence[Endpoint]) -> str:
+    return listing((endpoint.name for endpoint in endpoints), _MOST_NAMED)
 
 
 def never_contacted(endpoints: Sequence[Endpoint]) -> str:
-    return f"Never contacted (access: script): {named(endpoints)}."
+    return f"Never contacted (access: script): {_named(endpoints)}."

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.links import PortCounters
 from sitesweep.parsers.facts.network import Neighbour, Optic, SwitchPort
-from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, cell, plain, speed
+from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, cell, plain
+from sitesweep.reports.wording import speed
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.card import CardPort
 from sitesweep.site.model import Link

@@ -60,7 +60,3 @@ def cell(value: Value[T] | None, show: Callable[[T], str | int | float] = str) -
     if value is NOT_STATED:
         return Cell("not stated")
     return Cell("unread", value.evidence, value.reason, lack=value)
-
-
-def speed(mbps: int) -> str:
-    return f"{mbps / 1000:g}G" if 1000 <= mbps < 10**9 else f"{mbps}M"
