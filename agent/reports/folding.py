@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import GAPS, Finding, VersionRow
-from sitesweep.rules.versions import STACK_DRIFT
 from sitesweep.site.value import Evidence
 
 T = TypeVar("T")
@@ -88,10 +87,13 @@ class FindingGroup:
 
     @property
     def remedies(self) -> list["FindingGroup"]:
-        # The remedy of a version names its devices, so another device's is not the same.
-        exact = self.first.rule == STACK_DRIFT and self.first.outcome == "fail"
-        alike = self._by(lambda f: f.remedy or "" if exact else shape(f.remedy, f.devices))
-        return [group for group in alike if group.first.remedy]
+        """Split by the very words of the remedy, which may name a device or a port."""
+        return [group for group in self._by(lambda f: f.remedy or "") if group.first.remedy]
+
+    @property
+    def remedy_names_devices(self) -> bool:
+        """Whether the first finding's remedy says where to apply it."""
+        return any(name in (self.first.remedy or "") for name in self.first.devices)
 
     @property
     def owners(self) -> list["FindingGroup"]:

@@ -112,3 +112,13 @@ def test_in_a_file_it_fits_and_sudo_reads_it_as_the_same_line():
     continued = explained(terminal=False)
     assert max(map(len, continued.splitlines())) <= 100
     assert "/opt/8/racadm getsysinfo" in as_sudo_reads(continued) == as_sudo_reads(f"{SUDOERS}\n")
+
+
+def test_remedies_that_name_different_switches_are_each_printed(sick):
+    fault = next(f for f in sick.assessment.findings if f.rule == "rail-alignment")
+    swaps = [
+        replace(fault, devices=(leaf,), remedy=f"Swap the cables in {leaf} swp1 and {leaf} swp2.")
+        for leaf in ("leaf01", "leaf02")
+    ]
+    text = assessment_text(replace(sick.assessment, findings=swaps))
+    assert all(f"Do: {swap.remedy}" in text for swap in swaps)

@@ -80,10 +80,8 @@ def _print_cases(screen: Screen, digest: Digest, group: FindingGroup) -> None:
 def _print_remedies(screen: Screen, group: FindingGroup) -> None:
     remedies = group.remedies
     for alike in remedies[:_MOST_REMEDIES]:
-        remedy = alike.first.remedy or ""
-        whose = (
-            f" ({some(alike.devices)})" if remedies[1:] and alike.devices[0] not in remedy else ""
-        )
-        screen.say((f"Do{whose}: ", "dim"), remedy, indent=_INDENT, hang=2)
+        is_clear = alike.remedy_names_devices or not remedies[1:]
+        label = "Do: " if is_clear else f"Do ({some(alike.devices)}): "
+        screen.say((label, "dim"), alike.first.remedy or "", indent=_INDENT, hang=2)
     if rest := remedies[_MOST_REMEDIES:]:
         screen.say((f"And {len(rest)} more: see --as html.", "dim"), indent=_INDENT)
