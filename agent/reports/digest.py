@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import get_args
 
 from sitesweep.catalog.citation import Citation, cite
-from sitesweep.catalog.entries import Area, Severity, Source
+from sitesweep.catalog.entries import Area, Source
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.text import counted, listing
@@ -16,6 +15,8 @@ from sitesweep.reports.folding import (
     fold_findings,
     fold_versions,
     grouped,
+    outcome_rank,
+    severity_rank,
 )
 from sitesweep.reports.long_lines import abridged, claim_of
 from sitesweep.reports.tables.reading import COVERAGE
@@ -24,7 +25,6 @@ from sitesweep.reports.wording import plain
 from sitesweep.rules.assessment import GAPS, Assessment, CausedBy, ChangedFinding, Finding
 from sitesweep.site.value import Evidence
 
-_SEVERITIES = get_args(Severity)
 _MOST_FIRST_STEPS = 3
 _LONGEST_QUOTED = 300
 AREAS: dict[Area, str] = {
@@ -67,6 +67,11 @@ class Digest:
         return self.assessment.turns is not None or all(d.status == "planned" for d in devices)
 
     @property
+    def is_quote(self) -> bool:
+        """Whether a proposal was judged alone."""
+        return self.planned and self.assessment.turns is None
+
+    @property
     def failing_areas(self) -> dict[Area, list[FindingGroup]]:
         """The failures under their headings: what is broken, what is unsupported, versions."""
         return grouped(self.failing, lambda group: group.first.area)
@@ -82,7 +87,7 @@ class Digest:
     @property
     def failing_rules(self) -> dict[str, list[FindingGroup]]:
         """The failures by rule: the worst first, then in the order of the report."""
-        urgent = sorted(self.failing, key=lambda group: _SEVERITIES.index(group.first.severity))
+        urgent = sorted(self.failing, key=lambda group: severity_rank(group.first))
         return grouped(urgent, lambda group: group.first.rule)
 
     @property
@@ -98,18 +103,10 @@ class Digest:
         return [(step, alike[0]) for step, alike in steps.items()][:_MOST_FIRST_STEPS]
 
     @property
-    def turns(self) -> list[tuple[str, FindingGroup]]:
-        """The findings that a plan changes, each under a label such as `Fixed by this change`."""
-        # New failures come first.
-        turns = sorted(
-            self.assessment.turns or (),
-            key=lambda turn: ("fail", "unknown", "pass").index(turn.outcome),
-        )
-        return [
-            (change, group)
-            for (change, _), alike in grouped(turns, lambda t: (_change(t), t.rule)).items()
-            for group in fold_findings(alike)
-        ]
+    def turns(self) -> dict[str, list[FindingGroup]]:
+        """The findings that a plan changes, by a heading such as `Fixed by this change`."""
+        turns = sorted(self.assessment.turns or (), key=outcome_rank)
+        return {change: fold_findings(own) for change, own in grouped(turns, _change).items()}
 
     @property
     def headline(self) -> str:
@@ -219,6 +216,10 @@ class Digest:
         catalog = self.assessment.catalog
         return cite(catalog, catalog.rules[finding.rule], finding.source)
 
+    @property
+    def stack_citation(self) -> Citation:
+        return cite(self.assessment.catalog, self.assessment.stack)
+
     def source(self, name: str) -> Source:
         return self.assessment.catalog.sources.get(name) or Source(title=name)
 
@@ -226,20 +227,20 @@ class Digest:
 def _urgency(group: FindingGroup) -> tuple[int, int]:
     """Faults go by severity. Other rules keep the catalog's order, in which isolation is first."""
     finding = group.first
-    severity = _SEVERITIES.index(finding.severity) if finding.area == "health" else 0
+    severity = severity_rank(finding) if finding.area == "health" else 0
     return list(AREAS).index(finding.area), severity
 
 
 def _tally(area: Area, groups: list[FindingGroup]) -> str:
     """`The health checks found 1 blocker and 2 warnings.` A rule counts once, at its worst."""
-    worst = Counter(
-        min(_SEVERITIES.index(group.first.severity) for group in like)
-        for like in grouped(groups, lambda group: group.first.rule).values()
+    findings = sorted((group.first for group in groups), key=severity_rank)
+    tally = Counter(
+        plain(worst.severity)
+        for worst, *_ in grouped(findings, lambda finding: finding.rule).values()
     )
-    kinds = []
-    for rank, number in sorted(worst.items()):
-        word = plain(_SEVERITIES[rank])
-        kinds.append(counted(number, word, "mismatches" if word == "mismatch" else None))
+    kinds = [
+        counted(n, word, "mismatches" if word == "mismatch" else None) for word, n in tally.items()
+    ]
     return f"The {area} checks found {listing(kinds)}." if kinds else ""
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, get_args
 
+from sitesweep.catalog.entries import Severity
 from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import GAPS, Finding, VersionRow
 from sitesweep.site.value import Evidence
@@ -129,6 +130,16 @@ def fold_findings(findings: Iterable[Finding]) -> list[FindingGroup]:
         lambda f: (f.rule, f.outcome, f.severity, f.verdict, f.source, f.voice, f.accepted),
     )
     return [FindingGroup(findings) for findings in alike.values()]
+
+
+def severity_rank(finding: Finding) -> int:
+    """A key that sorts blockers first."""
+    return get_args(Severity).index(finding.severity)
+
+
+def outcome_rank(finding: Finding) -> int:
+    """A key that sorts failures first, and passes last."""
+    return ("fail", "unknown", "pass").index(finding.outcome)
 
 
 def shape(text: str | None, devices: Sequence[str]) -> str:

@@ -2,21 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.inputs.errors import InputError
-from sitesweep.reports import provenance
 from sitesweep.reports.csv_report import csv_bytes, csv_of
 from sitesweep.reports.destination import refuse_harm, tell, write_file, write_text
-from sitesweep.reports.digest import Digest
-from sitesweep.reports.environment import render
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.json_report import report_data, report_json
-from sitesweep.reports.not_checked import Causes
 from sitesweep.reports.tables.sheets import lines as sheet_lines
 from sitesweep.reports.tables.sheets import sheets
 from sitesweep.reports.tables.table import Table
@@ -124,7 +119,7 @@ def _text(
     if form == "json":
         return report_json(assessment)
     if form == "markdown":
-        from sitesweep.reports.forms import report_markdown
+        from sitesweep.reports.markdown_report import report_markdown
 
         return report_markdown(assessment, heading)
     if form == "html":
@@ -189,15 +184,3 @@ def _emit_cases(
         tell(f"Wrote {page}, and its evidence in {page.with_suffix('.zip')}")
     for note in packs.notes:
         tell(note)
-
-
-def report_markdown(assessment: Assessment, heading: Heading) -> str:
-    return render(
-        "site/ticket.md.j2",
-        digest=Digest(assessment),
-        assessment=assessment,
-        heading=heading,
-        causes=Causes(assessment).all,
-        provenance=provenance,
-        today=date.today(),
-    )

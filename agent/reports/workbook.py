@@ -41,7 +41,11 @@ def _about(assessment: Assessment, heading: Heading) -> list[Line]:
         ("Read on", read_on(assessment) or "a proposal; no device was read"),
         ("Result", digest.headline),
         ("Coverage", digest.coverage),
-        *((change, group.first.title) for change, group in digest.turns),
+        *(
+            (change, group.first.title)
+            for change, groups in digest.turns.items()
+            for group in groups
+        ),
         *(
             ("Not read", f"{d.name}: {d.reason}")
             for d in assessment.devices

@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 
 from sitesweep.evidence.bundle import open_bundle
-from sitesweep.reports.forms import report_markdown
 from sitesweep.reports.heading import Heading
+from sitesweep.reports.markdown_report import report_markdown
 from sitesweep.reports.terminal.assessment import assessment_text
 from sitesweep.rules.judge import SupportPolicy
 from tests.support.lab import rehearsed

@@ -1,13 +1,16 @@
 import io
 import re
 import subprocess
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
 from rich.console import Console
 
+from sitesweep.reports.heading import Heading
+from sitesweep.reports.markdown_report import report_markdown
 from sitesweep.reports.terminal.assessment import assessment_text, print_assessment
 from sitesweep.reports.terminal.screen import Screen
+from sitesweep.rules.assessment import ChangedFinding
 from tests.support.assessed import assessed
 from tests.support.cli import sitesweep
 from tests.support.lab import altered, rehearsed, scenario_device
@@ -122,3 +125,14 @@ def test_remedies_that_name_different_switches_are_each_printed(sick):
     ]
     text = assessment_text(replace(sick.assessment, findings=swaps))
     assert all(f"Do: {swap.remedy}" in text for swap in swaps)
+
+
+def test_each_heading_of_a_change_stands_once(sick):
+    faults = {f.rule: f for f in sick.assessment.findings if f.outcome == "fail"}
+    turns = [
+        ChangedFinding(before=before, **{f.name: getattr(fault, f.name) for f in fields(fault)})
+        for fault, before in zip(faults.values(), ("pass", "unknown", "pass"), strict=False)
+    ]
+    changed = replace(sick.assessment, turns=turns)
+    for text in assessment_text(changed), report_markdown(changed, Heading()):
+        assert text.count("Broken by this change") == text.count("Fails after this change") == 1

@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import get_args
 
 from sitesweep.catalog.citation import cite
-from sitesweep.catalog.entries import Severity
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.reports import provenance, timeline_text
@@ -18,6 +16,7 @@ from sitesweep.reports.case.dossier import MOST_PROBLEMS, MOST_SIDE_BY_SIDE, Dos
 from sitesweep.reports.case.ends import NOT_READ, item, side_by_side
 from sitesweep.reports.case.numbers import CaseNumbers
 from sitesweep.reports.environment import render
+from sitesweep.reports.folding import severity_rank
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.wording import card_model, plain
 from sitesweep.rules.assessment import GAPS, Assessment, Finding
@@ -95,7 +94,7 @@ class CasePage:
     def faults(self) -> list[Finding]:
         """Its failures apart from the dossier's, the worst first."""
         found = dict.fromkeys((*self.case.own, *self.case.shared))
-        return sorted(found, key=lambda finding: get_args(Severity).index(finding.severity))
+        return sorted(found, key=severity_rank)
 
     @property
     def report(self) -> list[tuple[str, str | None]]:

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
-from sitesweep.catalog.entries import OperatorWindow, Severity, ShippedDrivers
+from sitesweep.catalog.entries import OperatorWindow, ShippedDrivers
 from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.platforms import kubernetes as commands
 from sitesweep.collectors.slots import NODE_NAME
@@ -13,6 +13,7 @@ from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.kubernetes import Policy
 from sitesweep.parsers.versions import Semver
+from sitesweep.reports.folding import severity_rank
 from sitesweep.rules.assessment import Assessment, Finding, NotChecked
 from sitesweep.site.card import BLUEFIELD_3
 from sitesweep.site.kubernetes import Kubernetes
@@ -27,7 +28,6 @@ _POLICIES = {
     "SriovNetworkNodePolicy": commands.GET_SRIOV_POLICIES,
     "ClusterPolicy": commands.GET_GPU_POLICIES,
 }
-_WORST_FIRST = get_args(Severity)
 
 
 @dataclass(frozen=True)
@@ -91,17 +91,15 @@ def _intake(cluster: Kubernetes, assessment: Assessment) -> Intake:
         on_topic = catalog.rules[result.rule].topic == topic
         return on_topic and (is_only or cluster.name in result.devices)
 
-    findings = sorted(
-        filter(is_about_it, assessment.findings), key=lambda f: _WORST_FIRST.index(f.severity)
-    )
+    findings = sorted(filter(is_about_it, assessment.findings), key=severity_rank)
     versions = (cluster.version, cluster.gpu_operator, cluster.network_operator, cluster.driver_tag)
     release = value_of(cluster.network_operator)
     return Intake(
         cluster=cluster,
-        version=shown(cluster.version),
+        version=_shown(cluster.version),
         operators=operators,
         common_window=_common_window([operator.window for operator in operators]),
-        driver=shown(cluster.driver_tag),
+        driver=_shown(cluster.driver_tag),
         shipped=catalog.shipped_drivers(release) if release else None,
         failing=[finding for finding in findings if finding.outcome == "fail"],
         passing=[finding for finding in findings if finding.outcome == "pass"],
@@ -166,7 +164,7 @@ def _operator(
     catalog: Catalog,
 ) -> OperatorRow:
     window = catalog.operator_window(name, release.value) if isinstance(release, Known) else None
-    return OperatorRow(title, shown(release), window)
+    return OperatorRow(title, _shown(release), window)
 
 
 def _common_window(windows: list[OperatorWindow | None]) -> str | None:
@@ -188,7 +186,7 @@ def _allocatable(cluster: Kubernetes) -> list[tuple[str, str]]:
         if node.listed.may_offer_more:
             text = f"{text or 'none'} in the part of Allocatable that was sent"
         alike[
-            shown(node.allocatable) if offered is None else text or "no GPU or RDMA resource"
+            _shown(node.allocatable) if offered is None else text or "no GPU or RDMA resource"
         ].append(node.name)
     return [(", ".join(nodes), offer) for offer, nodes in alike.items()]
 
@@ -199,7 +197,7 @@ def _modes(cluster: Kubernetes, site: Site) -> list[str]:
     return sorted({str(mode) for card in cards if (mode := value_of(card.mode))})
 
 
-def shown(value: Value[Any]) -> str:
+def _shown(value: Value[Any]) -> str:
     if isinstance(value, Known):
         return str(value.value)
     return f"none ({value.reason})" if isinstance(value, Absent) else "not known"

@@ -14,7 +14,6 @@ from sitesweep.inputs.text import listing
 from sitesweep.reports import provenance, timeline_text
 from sitesweep.reports.digest import Digest
 from sitesweep.reports.environment import render, template_text
-from sitesweep.reports.folding import grouped
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.html import layout
 from sitesweep.reports.html.cells import members_html, table_rows, version_claim
@@ -61,7 +60,6 @@ def report_html(
         causes=causes.all,
         cause_of=causes.of,
         who=partial(_who, digest=digest),
-        turns=grouped(digest.turns, lambda turn: turn[0]),
         anchor_of=_anchors(digest),
         rows=partial(table_rows, proofs=proofs, causes=causes),
         members=partial(members_html, proofs=proofs),

@@ -5,7 +5,7 @@ from itertools import islice
 
 from sitesweep.catalog.citation import cite
 from sitesweep.catalog.model import Catalog
-from sitesweep.reports.folding import STATUS_ORDER, distinct
+from sitesweep.reports.folding import STATUS_ORDER, distinct, outcome_rank
 from sitesweep.reports.tables.hardware import cards_table
 from sitesweep.reports.tables.ports import ports_table
 from sitesweep.reports.tables.table import Cell, Cells, Table, plain
@@ -56,7 +56,7 @@ def _versions(assessment: Assessment) -> Table:
 def _findings(assessment: Assessment) -> Table:
     columns = ("rule", "outcome", "severity", "verdict", "topic", "devices", "summary", "remedy")
     more = ("owner", "voice", "source", "quote", "accepted")
-    rows = sorted(assessment.findings, key=lambda f: ("fail", "unknown", "pass").index(f.outcome))
+    rows = sorted(assessment.findings, key=outcome_rank)
     return Table("Findings", (*columns, *more), rows, lambda f: _finding(f, assessment.catalog))
 
 

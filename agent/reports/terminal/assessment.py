@@ -5,7 +5,6 @@ import os
 
 from rich.console import Console
 
-from sitesweep.catalog.citation import cite
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.inputs.text import counted, listing
 from sitesweep.reports import provenance
@@ -93,10 +92,10 @@ def _open_points(digest: Digest) -> list[str]:
 
 def _small_print(digest: Digest) -> list[str]:
     assessment = digest.assessment
-    row = cite(assessment.catalog, assessment.stack)
-    sentences = [f"Sources: the validated versions are from {row}."]
-    if row.quote:
-        sentences.append(f'"{row.quote}"')
+    source = digest.stack_citation
+    sentences = [f"Sources: the validated versions are from {source}."]
+    if source.quote:
+        sentences.append(f'"{source.quote}"')
     sentences += filter(None, (provenance.row_caveat(assessment), provenance.SECOND_HAND))
     if digest.failing or digest.accepted:
         sentences.append(provenance.routing_caveat(assessment.catalog))

@@ -1,7 +1,7 @@
 """Findings in a terminal."""
 
 from sitesweep.reports.digest import Digest
-from sitesweep.reports.folding import FindingGroup, grouped
+from sitesweep.reports.folding import FindingGroup
 from sitesweep.reports.terminal.screen import Screen
 from sitesweep.reports.wording import accepted_by, plain, some
 from sitesweep.rules.versions import STACK_DRIFT
@@ -15,13 +15,13 @@ _MOST_REMEDIES = 12
 def print_turns(screen: Screen, digest: Digest) -> None:
     if digest.assessment.turns is None:
         return
-    for change, turns in grouped(digest.turns, lambda turn: turn[0]).items():
+    for change, groups in digest.turns.items():
         screen.heading(change)
-        for _, group in turns:
+        for group in groups:
             _print_title(screen, group)
             _print_cases(screen, digest, group)
     if not digest.turns:
-        screen.say("This change fixes nothing and breaks nothing that we check.")
+        screen.say("This change fixes nothing and breaks nothing that sitesweep checks.")
 
 
 def print_failures(screen: Screen, digest: Digest, title: str, groups: list[FindingGroup]) -> None:

@@ -14,8 +14,7 @@ _INDENT = 2
 def print_not_checked(screen: Screen, digest: Digest) -> None:
     causes = Causes(digest.assessment).all
     if causes:
-        is_quote = digest.planned and digest.assessment.turns is None
-        screen.heading("Still open" if is_quote else "Not read or not checked")
+        screen.heading("Still open" if digest.is_quote else "Not read or not checked")
     for cause in causes[:_MOST_CAUSES]:
         _print_cause(screen, digest, cause)
     if rest := causes[_MOST_CAUSES:]:
