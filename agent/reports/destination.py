@@ -13,7 +13,16 @@ _OF_ANY_BUNDLE = {name.casefold() for name in (EVIDENCE, JOURNAL, MANIFEST, SUMS
 _OF_A_SEALED_BUNDLE = {REPORT, "report.html", "discovered.csv"}
 
 
+def checked_output(output: Path | None, inputs: Iterable[Path | None]) -> Path | None:
+    """The place that `-o` names, if writing there does no harm. None is standard output."""
+    if output is None or str(output) == "-":
+        return None
+    refuse_harm(output, inputs)
+    return output
+
+
 def refuse_harm(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Raise InputError if `output` is an input, an existing zip, or a part of a bundle."""
     if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
         raise InputError(f"{output}: is an input of this command; choose another name with -o")
     if output.suffix.lower() == ".zip" and output.exists():

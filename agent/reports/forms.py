@@ -9,7 +9,7 @@ from urllib.parse import quote
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.inputs.errors import InputError
 from sitesweep.reports.csv_report import csv_bytes, csv_of
-from sitesweep.reports.destination import refuse_harm, tell, write_file, write_text
+from sitesweep.reports.destination import checked_output, tell, write_file, write_text
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.json_report import report_data, report_json
 from sitesweep.reports.tables.sheets import lines as sheet_lines
@@ -44,7 +44,6 @@ def emit(
     about: Sequence[str] = (),
 ) -> None:
     """Write the document, never over `inputs`. With no `form`, `output`'s ending picks one."""
-    output = None if str(output) == "-" else output
     if template and form:
         raise InputError("--template and --as each choose the form; give one of them")
     if about and form != "case":
@@ -54,8 +53,7 @@ def emit(
             "an acceptance is of a site that was read: "
             "use `sitesweep report BUNDLE --as acceptance --against PROPOSAL`"
         )
-    if output:
-        refuse_harm(output, [*inputs, template, bundle.path if bundle else None])
+    output = checked_output(output, [*inputs, template, bundle.path if bundle else None])
     form = form or ("template" if template else _form_of(output))
     if form == "table" and output is None:
         print_assessment(assessment, bundle)
@@ -88,14 +86,11 @@ def emit_acceptance(
     from sitesweep.reports.acceptance.document import acceptance_document
     from sitesweep.reports.acceptance.record import AcceptanceRecord
 
-    output = None if str(output) == "-" else output
-    if output:
-        refuse_harm(output, [*inputs, against, bundle.path])
-    if (form := _form_of(output)) not in ("html", "markdown", "table"):
-        raise InputError(f"{output}: an acceptance is HTML or Markdown; end it in .html or .md")
+    output = checked_output(output, [*inputs, against, bundle.path])
+    as_html = _is_html(output)
     record = AcceptanceRecord(assessment, bundle, against)
     print_notices(assessment)
-    write_text(output, acceptance_document(record, heading, as_html=form == "html"))
+    write_text(output, acceptance_document(record, heading, as_html))
     if output:
         tell(record.verdict)
     return record
@@ -109,6 +104,18 @@ def _form_of(output: Path | None) -> str:
             "use .xlsx, or .html, which a browser prints to PDF"
         )
     return BY_ENDING.get(ending, "table")
+
+
+def _is_html(output: Path | None) -> bool:
+    """Whether a document is wanted as HTML, not Markdown. Refuses the ending of another format."""
+    ending = output.suffix.lower() if output else ""
+    form = BY_ENDING.get(ending, "markdown")
+    if ending in NOT_WRITTEN or form not in ("html", "markdown"):
+        raise InputError(
+            f"{output}: this document is HTML or Markdown; "
+            "end it in .md, or in .html, which a browser prints to PDF"
+        )
+    return form == "html"
 
 
 def _text(
@@ -128,8 +135,7 @@ def _text(
         return report_html(assessment, bundle, heading, _bundle_url(bundle, output))
     from sitesweep.reports.documents.render import render_document
 
-    as_html = output is not None and BY_ENDING.get(output.suffix.lower()) == "html"
-    return render_document(form, assessment, heading, as_html)
+    return render_document(form, assessment, heading, _is_html(output))
 
 
 def _bundle_url(bundle: Bundle | None, output: Path | None) -> str | None:

@@ -127,6 +127,8 @@ def test_output_never_lands_on_an_input(case_a, tmp_path):
     [
         ("xlsx", None, "needs a file"),
         (None, "r.pdf", "writes no .pdf"),
+        ("note", "note.pdf", "HTML or Markdown"),
+        ("upgrade", "runbook.xlsx", "HTML or Markdown"),
         ("html", ".", "is a folder"),
         ("case", "cases", "a proposal has none"),
     ],

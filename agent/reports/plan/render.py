@@ -7,7 +7,7 @@ from sitesweep.inputs.errors import InputError
 from sitesweep.inputs.text import output_width
 from sitesweep.inventory import addresses
 from sitesweep.inventory.load import load_inventory
-from sitesweep.reports.destination import refuse_harm, write_text
+from sitesweep.reports.destination import checked_output, write_text
 from sitesweep.reports.plan.json_plan import plan_json
 from sitesweep.reports.plan.markdown import plan_markdown
 from sitesweep.reports.plan.model import Plan, make_plan
@@ -45,8 +45,7 @@ def write_plan(
     plan = make_plan(load_inventory(inventory), user, include, health)
     if approved:
         plan = plan.within(load_approval(approved))
-    if output:
-        refuse_harm(output, [inventory, *filter(None, [approved])])
+    output = checked_output(output, [inventory, approved])
     form = form or _BY_ENDING.get(output.suffix.lower() if output else "", "table")
     on_screen = form == "table" and output is None
     write_text(output, plan_table(plan, output_width()) if on_screen else FORMS[form](plan))
