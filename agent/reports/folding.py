@@ -8,6 +8,8 @@ from typing import TypeVar, get_args
 from sitesweep.catalog.entries import Severity
 from sitesweep.reports.wording import some
 from sitesweep.rules.assessment import GAPS, Finding, VersionRow
+from sitesweep.site.cables import Cable, Cables
+from sitesweep.site.subject import Port
 from sitesweep.site.value import Evidence
 
 T = TypeVar("T")
@@ -130,6 +132,19 @@ def fold_findings(findings: Iterable[Finding]) -> list[FindingGroup]:
         lambda f: (f.rule, f.outcome, f.severity, f.verdict, f.source, f.voice, f.accepted),
     )
     return [FindingGroup(findings) for findings in alike.values()]
+
+
+def failures_by_link(findings: Iterable[Finding], cables: Cables) -> dict[Cable, list[Finding]]:
+    """Each link at whose ports a finding fails, with those findings, in their order."""
+    failures = [finding for finding in findings if finding.outcome == "fail"]
+    ends = cables.of.items() if failures else ()
+    by_name = {(end.device.name, end.name): cable for end, cable in ends}
+    found: dict[Cable, list[Finding]] = {}
+    for finding in failures:
+        ports = ((part.device, part.name) for part in finding.subjects if part.kind == Port.noun)
+        for cable in distinct(filter(None, map(by_name.get, ports))):
+            found.setdefault(cable, []).append(finding)
+    return found
 
 
 def severity_rank(finding: Finding) -> int:

@@ -134,6 +134,8 @@ class Finding:
     caused_by: CausedBy | None = None
     """The finding that this one likely follows from. Reports show it under that one."""
     evidence: Cited = ()
+    component: Annotated[str | None, Field(exclude=True)] = None
+    """The component whose version fails, as its row of the version table names it."""
     links: Annotated[tuple[Link, ...], _NOT_IN_JSON, Field(exclude=True)] = ()
     """The offending links, for the topology picture."""
     lacks: Lacks = field(default=(), compare=False)

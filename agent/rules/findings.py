@@ -142,6 +142,7 @@ def _finding(
         accepted=accepted,
         caused_by=first.caused_by,
         evidence=tuple(dict.fromkeys(e for item in proof for e in _evidence(item))),
+        component=first.details.get("component"),
         links=tuple(item for item in proof if isinstance(item, Link))
         if first.outcome != "pass"
         else (),

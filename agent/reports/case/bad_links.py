@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from sitesweep.reports.case.far_ends import with_likely_far_ends
+from sitesweep.reports.folding import failures_by_link
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.rules.health.link_counters import FLAPS, is_counted
-from sitesweep.site.cables import Cable, Cables, End, cage_of
+from sitesweep.site.cables import Cable, End, cage_of
 from sitesweep.site.card import Card, CardPort
 from sitesweep.site.model import Site
 from sitesweep.site.server import Server
@@ -45,17 +46,6 @@ class Group(NamedTuple):
 
     cables: tuple[Cable, ...]
     suspect: Shared | None
-
-
-def _failing(assessment: Assessment, cables: Cables) -> dict[Cable, list[Finding]]:
-    by_name = {(end.device.name, end.name): cable for end, cable in cables.of.items()}
-    found: dict[Cable, list[Finding]] = {}
-    for finding in assessment.findings:
-        ports = (each for each in finding.subjects if each.kind == "port")
-        named = (by_name.get((port.device, port.name)) for port in ports)
-        for cable in dict.fromkeys(filter(None, named)) if finding.outcome == "fail" else ():
-            found.setdefault(cable, []).append(finding)
-    return found
 
 
 def card_of(end: End) -> Card | None:
@@ -101,7 +91,7 @@ class LinkComparison:
     @classmethod
     def of(cls, assessment: Assessment) -> "LinkComparison":
         site, inferred = with_likely_far_ends(assessment)
-        return cls(site, _failing(assessment, site.cables), inferred)
+        return cls(site, failures_by_link(assessment.findings, site.cables), inferred)
 
     @cached_property
     def bad(self) -> dict[Cable, list[Finding]]:

@@ -1,48 +1,18 @@
 """Sorts what fails, or what `--about` names, into one case for each support path."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
-from typing import Literal
 
-from sitesweep.catalog.model import Catalog
-from sitesweep.inputs.forms import Form, validated
-from sitesweep.inputs.yaml_file import parse_yaml
-from sitesweep.inventory.endpoint import Role
 from sitesweep.reports.case.about import About
 from sitesweep.reports.case.bad_links import LinkComparison
 from sitesweep.reports.case.dossier import has_logged_drops
+from sitesweep.reports.case.vendors import addressee, case_data, vendors_of
 from sitesweep.rules.assessment import Assessment, Finding
-from sitesweep.rules.owners import owner_of
-from sitesweep.site.cables import Cable, End
+from sitesweep.site.cables import Cable
 from sitesweep.site.model import Peer, Site
-from sitesweep.site.server import Server
-from sitesweep.site.storage import Cluster
-from sitesweep.site.subject import Device
-from sitesweep.site.switch import Switch
 from sitesweep.site.timeline import timeline_of
-from sitesweep.site.value import value_of
 
 _NO_VENDOR = "platform-team"
-
-
-class Dump(Form):
-    of: Literal["storage", "server", "switch", "kubernetes"]
-    vendor: str | None = None
-    platform: str | None = None
-    name: str
-    command: str | None = None
-    source: str
-
-
-class CaseData(Form):
-    dumps: tuple[Dump, ...]
-    vendors: dict[str, str]
-    storage_owners: tuple[str, ...]
-    also_concerns: dict[str, str]
-    addressees: dict[str, str]
-    switch_makers: dict[str, str]
 
 
 @dataclass(slots=True, eq=False)
@@ -68,16 +38,6 @@ class Case:
         return list(dict.fromkeys((*self.own, *self.shared, *self.unknowns)))
 
 
-@cache
-def case_data() -> CaseData:
-    text = files("sitesweep.reports.case").joinpath("cases.yaml").read_text(encoding="utf-8")
-    return validated(parse_yaml(text, "cases.yaml"), CaseData)
-
-
-def addressee(owner_id: str, catalog: Catalog) -> str:
-    return case_data().addressees.get(owner_id) or catalog.owners[owner_id].path
-
-
 def cases_of_failures(assessment: Assessment, links: LinkComparison) -> list[Case]:
     """A case for each owner of a failure, and for the vendors of both ends of each bad link."""
     catalog = assessment.catalog
@@ -88,7 +48,7 @@ def cases_of_failures(assessment: Assessment, links: LinkComparison) -> list[Cas
             cases[finding.owner_id].own.append(finding)
     _share_between_vendors(cases)
     for cable, findings in links.bad.items():
-        vendors = (owner for end in cable.ends for owner in _vendors_of(end.device, end))
+        vendors = (owner for end in cable.ends for owner in vendors_of(end.device, end))
         owners = dict.fromkeys((*vendors, *(finding.owner_id for finding in findings)))
         for owner in owners:
             cases[owner].cables.append(cable)
@@ -116,8 +76,8 @@ def cases_about(assessment: Assessment, links: LinkComparison, about: About) -> 
         and devices.intersection(finding.devices)
     ]
     owners = [
-        *(o for cable in cables for end in cable.ends for o in _vendors_of(end.device, end)),
-        *(owner for device in about.devices for owner in _vendors_of(device)),
+        *(o for cable in cables for end in cable.ends for o in vendors_of(end.device, end)),
+        *(owner for device in about.devices for owner in vendors_of(device)),
     ]
     on_named = [f.owner_id for f in findings if named.intersection(f.devices)]
     owners += [owner for owner in on_named if owner in case_data().vendors]
@@ -141,27 +101,6 @@ def _cables_about(links: LinkComparison, about: About) -> list[Cable]:
         if not chosen.keys().isdisjoint(group.cables):
             chosen |= dict.fromkeys(c for c in group.cables if _devices_at([c]) <= devices)
     return list(chosen)
-
-
-def _vendors_of(device: Device, end: End | None = None) -> Iterator[str]:
-    """Those who sold or made a device, and the card of one of its ports."""
-    if isinstance(device, Switch):
-        maker = case_data().switch_makers.get(value_of(device.product) or "")
-        seller = owner_of(device, "switch-seller")
-        owners = dict.fromkeys((maker or seller, seller if seller != "switch-seller" else None))
-        if Role.BACKEND in device.roles:
-            owners = {"dell-storage": None} | owners
-            owners.pop("dell-networking", None)
-            owners.pop("switch-seller", None)
-        yield from filter(None, owners)
-    elif isinstance(device, Cluster):
-        yield "dell-storage"
-    elif isinstance(device, Server):
-        is_poweredge = "poweredge" in (value_of(device.model) or "").lower()
-        if is_poweredge or device.idrac_name or device.sold_by == "dell":
-            yield "dell-poweredge"
-        if end:
-            yield "nvidia"
 
 
 def _introduce(cases: list[Case]) -> None:
@@ -191,26 +130,6 @@ def _clusters_behind(switches: set[str], site: Site) -> set[str]:
 
 def _devices_of(findings: Iterable[Finding]) -> set[str]:
     return {name for finding in findings for name in finding.devices}
-
-
-def dumps_for(names: set[str], vendor: str | None, site: Site) -> list[tuple[Dump, list[Device]]]:
-    """The dumps to ask for of the named devices: one vendor's, or with None every vendor's."""
-    kinds: dict[str, Iterable[Device]] = {
-        "storage": site.clusters,
-        "server": site.servers,
-        "switch": site.switches,
-        "kubernetes": site.kubernetes,
-    }
-    found = []
-    for dump in case_data().dumps:
-        if vendor and dump.vendor not in (None, vendor):
-            continue
-        devices = [
-            d for d in kinds[dump.of] if d.name in names and dump.platform in (None, d.platform)
-        ]
-        if devices:
-            found.append((dump, devices))
-    return found
 
 
 def _share_between_vendors(cases: dict[str, Case]) -> None:

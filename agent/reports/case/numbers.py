@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.errors import InputError
-from sitesweep.reports.case.cases import case_data
+from sitesweep.reports.case.vendors import case_data
 
 
 @dataclass(slots=True)

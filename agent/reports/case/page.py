@@ -11,10 +11,11 @@ from sitesweep.inventory.endpoint import Role
 from sitesweep.reports import provenance, timeline_text
 from sitesweep.reports.case.about import About
 from sitesweep.reports.case.bad_links import card_of
-from sitesweep.reports.case.cases import Case, addressee, case_data, dumps_for
+from sitesweep.reports.case.cases import Case
 from sitesweep.reports.case.dossier import MOST_PROBLEMS, MOST_SIDE_BY_SIDE, Dossier
 from sitesweep.reports.case.ends import NOT_READ, item, side_by_side
 from sitesweep.reports.case.numbers import CaseNumbers
+from sitesweep.reports.case.vendors import addressee, case_data, dumps_for
 from sitesweep.reports.environment import render
 from sitesweep.reports.folding import severity_rank
 from sitesweep.reports.heading import Heading
@@ -64,8 +65,8 @@ class CasePage:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        cables = self.case.cables if self.dossier else ()
-        of_links = (f for cable in cables if self.dossier for f in self.dossier.findings_on(cable))
+        dossier = self.dossier
+        of_links = (f for cable in self.case.cables if dossier for f in dossier.findings_on(cable))
         return list(dict.fromkeys((*of_links, *self.case.findings)))
 
     @property
@@ -84,11 +85,10 @@ class CasePage:
 
     def _in_short(self, finding: Finding) -> str:
         """A finding's title. That of a version names its component."""
-        if finding.rule != STACK_DRIFT:
-            return finding.title
-        own = (row.title for row in self.assessment.versions if row.device in finding.devices)
-        title = next((title for title in own if finding.summary.startswith(f"{title} is")), None)
-        return f"{title} is not on its validated version" if title else finding.title
+        for row in self.assessment.versions if finding.rule == STACK_DRIFT else ():
+            if row.component == finding.component and row.device in finding.devices:
+                return f"{row.title} is not on its validated version"
+        return finding.title
 
     @cached_property
     def faults(self) -> list[Finding]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from sitesweep.reports import timeline_text as text
-from sitesweep.reports.folding import distinct, grouped
+from sitesweep.reports.folding import failures_by_link, grouped
 from sitesweep.reports.tables.table import Cell, Cells, Table
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.cables import Cable, End, port_title
@@ -110,12 +110,8 @@ def picture_of(assessment: Assessment) -> Picture | None:
 
 
 def _bad_links(assessment: Assessment) -> list[Cable]:
-    failing = [f for f in assessment.findings if f.outcome == "fail" and f.rule in _RULES]
-    failing.sort(key=lambda finding: _RULES.index(finding.rule))
-    ends = assessment.site.cables.of.items() if failing else ()
-    cables = {(end.device.name, end.name): cable for end, cable in ends}
-    found = (cables.get((part.device, part.name)) for f in failing for part in f.subjects)
-    return distinct(filter(None, found))
+    findings = (f for rule in _RULES for f in assessment.findings if f.rule == rule)
+    return list(failures_by_link(findings, assessment.site.cables))
 
 
 def _lanes(cable: Cable, timeline: Timeline, axis: _Axis) -> list[Lane]:
