@@ -81,7 +81,7 @@ def sweep(
     loop of its own: from a coroutine, call it through `asyncio.to_thread`.
     """
     endpoints = load_inventory(Path(inventory))
-    policy = SupportPolicy.load(stack, _paths(overlays), _path(decisions), _path(cabling))
+    policy = _policy(stack, overlays, decisions, cabling)
     policy.decisions.require_devices(endpoint.name for endpoint in endpoints)
     options = SweepOptions(
         user=user,
@@ -113,8 +113,7 @@ def assess(
     cabling: StrPath | None = None,
 ) -> Result:
     """Judge a bundle with today's catalog. Connects to nothing."""
-    policy = SupportPolicy.load(stack, _paths(overlays), _path(decisions), _path(cabling))
-    return _result(policy.assess_bundle(bundle))
+    return _result(_policy(stack, overlays, decisions, cabling).assess_bundle(bundle))
 
 
 def case_packs(
@@ -139,7 +138,7 @@ def case_packs(
     `about` names devices or ports, as `leaf02:swp3s0`. `case` is one case number, or each
     owner's, as `{"dell": "123", "nvidia": "456"}`.
     """
-    policy = SupportPolicy.load(stack, _paths(overlays), _path(decisions), _path(cabling))
+    policy = _policy(stack, overlays, decisions, cabling)
     numbers = [case] if isinstance(case, str) else [f"{k}={v}" for k, v in (case or {}).items()]
     heading = Heading.of(
         numbers,
@@ -182,13 +181,14 @@ def runbook(
 
     It leads to the validated stack, or to `proposal`. The Result is that of `assess` or `check`.
     """
-    judging = stack, _paths(overlays), _path(decisions)
     if proposal is None:
-        assessment = SupportPolicy.load(*judging).assess_bundle(bundle)
+        assessment = _policy(stack, overlays, decisions).assess_bundle(bundle)
     else:
-        assessment = check_proposal(Path(proposal), bundle, *judging)
+        assessment = check_proposal(
+            Path(proposal), bundle, stack, _paths(overlays), _path(decisions)
+        )
     heading = Heading(customer=customer, site=site, author=author)
-    inputs = [_path(proposal), _path(decisions), *_paths(overlays)]
+    inputs = map(_path, (proposal, decisions, *overlays))
     emit(assessment, "upgrade", Path(output), bundle, heading, inputs=inputs)
     return _result(assessment)
 
@@ -210,10 +210,9 @@ def acceptance(
 
     `against` is the order, as a proposal. The exit status is that of `report --as acceptance`.
     """
-    policy = SupportPolicy.load(stack, _paths(overlays), _path(decisions), _path(cabling))
-    assessment = policy.assess_bundle(bundle)
+    assessment = _policy(stack, overlays, decisions, cabling).assess_bundle(bundle)
     heading = Heading(customer=customer, site=site, author=author)
-    inputs = [_path(decisions), _path(cabling), *_paths(overlays)]
+    inputs = map(_path, (decisions, cabling, *overlays))
     record = emit_acceptance(assessment, Path(output), bundle, heading, _path(against), inputs)
     return Result(report_data(assessment), record.exit_status)
 
@@ -227,6 +226,15 @@ def schema(name: Literal["report", "inventory", "proposal", "overlay"]) -> dict[
         "overlay": overlay_schema,
     }
     return makers[name]()
+
+
+def _policy(
+    stack: str | None,
+    overlays: Sequence[StrPath],
+    decisions: StrPath | None,
+    cabling: StrPath | None = None,
+) -> SupportPolicy:
+    return SupportPolicy.load(stack, _paths(overlays), _path(decisions), _path(cabling))
 
 
 def _result(assessment: Assessment) -> Result:

@@ -50,7 +50,7 @@ def _host(neighbour: Discovered) -> str | None:
     if neighbour.address and is_ip_address(neighbour.address):
         return neighbour.address
     name = neighbour.name
-    # Neither word may turn a neighbour into the FAE's own machine.
+    # Neither word may turn a neighbour into the engineer's own machine.
     if not _PLAIN_NAME.fullmatch(name) or name.casefold().split(".")[0] in (LOCAL, "localhost"):
         return None
     try:

@@ -41,7 +41,7 @@ class VersionGroup:
     def reasons(self) -> list["VersionGroup"]:
         """The rows that give a reason, by reason."""
         explained = (row for row in self.rows if row.reason)
-        alike = grouped(explained, lambda row: shape(row.reason, (row.device,)))
+        alike = grouped(explained, lambda row: without_names(row.reason, (row.device,)))
         return [VersionGroup(rows) for rows in alike.values()]
 
 
@@ -86,7 +86,7 @@ class FindingGroup:
     @property
     def cases(self) -> list["FindingGroup"]:
         """Split into findings that differ only in their devices. Different addresses stay apart."""
-        return self._by(lambda finding: _nameless(finding.summary, finding.devices))
+        return self._by(lambda finding: _without_devices(finding.summary, finding.devices))
 
     @property
     def remedies(self) -> list["FindingGroup"]:
@@ -157,12 +157,12 @@ def outcome_rank(finding: Finding) -> int:
     return ("fail", "unknown", "pass").index(finding.outcome)
 
 
-def shape(text: str | None, devices: Sequence[str]) -> str:
+def without_names(text: str | None, devices: Sequence[str]) -> str:
     """A sentence without the names and addresses that vary among like ones."""
-    return _nameless(_PCI_OR_IP.sub("\0", text or ""), devices)
+    return _without_devices(_PCI_OR_IP.sub("\0", text or ""), devices)
 
 
-def _nameless(text: str, devices: Sequence[str]) -> str:
+def _without_devices(text: str, devices: Sequence[str]) -> str:
     names = set(devices)
     if len(names) == 1 and devices[0] not in text:
         return text

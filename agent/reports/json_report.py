@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from sitesweep.catalog.citation import cite
 from sitesweep.catalog.entries import Owner, Source
-from sitesweep.reports.provenance import basis, row_age
+from sitesweep.reports.provenance import basis, stack_age
 from sitesweep.rules.assessment import (
     Assessment,
     ChangedFinding,
@@ -75,7 +75,7 @@ def report_data(assessment: Assessment) -> dict[str, Any]:
             id=row.id,
             date=row.date,
             closest=assessment.closest,
-            age_months=row_age(assessment),
+            age_months=stack_age(assessment),
             source=row.source,
             seen=cite(catalog, row).seen,
             quote=row.quote,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from sitesweep.parsers.fact import Trouble
-from sitesweep.reports.folding import FindingGroup, distinct, shape
+from sitesweep.reports.folding import FindingGroup, distinct, without_names
 from sitesweep.reports.tables import hardware
 from sitesweep.reports.tables.ports import ports_table
 from sitesweep.reports.unread import split_why, sudoers_line_in, without_sudoers
@@ -160,7 +160,7 @@ class Causes:
         if cause := self._of_whole_device.get(device):
             return cause
         title, step, _ = _in_words(lack.reason, lack.command, lack.trouble)
-        return self._cause(shape(title, (device,)), title, step or lack.step)
+        return self._cause(without_names(title, (device,)), title, step or lack.step)
 
     def _cause(self, key: Hashable, title: str, step: str | None = None) -> Cause:
         if key not in self._causes:
@@ -175,7 +175,7 @@ class Causes:
         return sentence(text[0].upper() + text[1:] if is_word else text)
 
     def _add_whole_device(self, name: str, reason: str) -> None:
-        cause = self._of_whole_device[name] = self._cause(shape(reason, (name,)), reason)
+        cause = self._of_whole_device[name] = self._cause(without_names(reason, (name,)), reason)
         cause.is_whole, cause.devices[name] = True, None
 
     def _add_unknown(self, finding: Finding) -> None:

@@ -1,9 +1,12 @@
 """What a judgement rests on, and how far that goes. Every document says it in these words."""
 
+from datetime import date
+
 from sitesweep.catalog.citation import cite
 from sitesweep.catalog.entries import stack_title
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import counted, listing
+from sitesweep.reports.heading import Heading
 from sitesweep.reports.wording import moment, month_name
 from sitesweep.rules.assessment import Assessment
 
@@ -14,15 +17,15 @@ SECOND_HAND = (
 )
 
 
-def row_age(assessment: Assessment) -> int | None:
-    """The stack row's age in months at the last capture. None for a quote: we read no clock."""
+def stack_age(assessment: Assessment) -> int | None:
+    """The validated stack's age in months at the last capture. None for a quote: we read no clock."""
     as_of = assessment.site.as_of
     return assessment.stack.age_in_months(as_of.date()) if as_of else None
 
 
-def row_title(assessment: Assessment) -> str:
+def dated_stack(assessment: Assessment) -> str:
     """The stack's title: `Spectrum-X 2.3.1 (September 2026, 3 months before the site was read)`."""
-    age = row_age(assessment)
+    age = stack_age(assessment)
     when = month_name(assessment.stack.month)
     if age is not None and age < 0:
         when += ", after the site was read"
@@ -36,7 +39,13 @@ def read_on(assessment: Assessment) -> str | None:
     return moment(assessment.site.as_of) if assessment.site.as_of else None
 
 
-def row_caveat(assessment: Assessment) -> str:
+def title_block(assessment: Assessment, heading: Heading) -> list[tuple[str, str]]:
+    """The labels and texts under a document's title: the heading's, then the dates."""
+    dates = {"Date": date.today().isoformat(), "Site read": read_on(assessment)}
+    return [*heading.labelled, *((label, text) for label, text in dates.items() if text)]
+
+
+def stack_caveat(assessment: Assessment) -> str:
     """What we do not know of NVIDIA's validated stacks."""
     row, catalog, said = assessment.stack, assessment.catalog, []
     if row.published_components and row.published_components > len(row.named):
@@ -61,27 +70,17 @@ def routing_caveat(catalog: Catalog) -> str:
 
 def basis(assessment: Assessment) -> list[str]:
     """The sentences that close a document."""
-    catalog = assessment.catalog
+    catalog, stack, plan = assessment.catalog, assessment.stack, assessment.site.cabling
+    compared = f"Compared with the validated stack {dated_stack(assessment)}."
     lines = [
-        " ".join(
-            filter(
-                None,
-                (
-                    f"Compared with the validated stack {row_title(assessment)}.",
-                    *assessment.about_stack,
-                    row_caveat(assessment),
-                ),
-            )
-        ),
-        f"Its source: {cite(catalog, assessment.stack)}.",
-        f"Catalog {catalog.version}, stack {assessment.stack.id}; "
+        " ".join(filter(None, (compared, *assessment.about_stack, stack_caveat(assessment)))),
+        f"Its source: {cite(catalog, stack)}.",
+        stack.note,
+        f"Catalog {catalog.version}, stack {stack.id}; "
         f"overlays: {', '.join(catalog.overlays) or 'none'}.",
+        f"Cabling plan: {plan.name}, with {counted(len(plan.cables), 'cable')}." if plan else None,
         SECOND_HAND,
         routing_caveat(catalog),
         VENDORS_WORD,
     ]
-    if plan := assessment.site.cabling:
-        lines.insert(3, f"Cabling plan: {plan.name}, with {counted(len(plan.cables), 'cable')}.")
-    if assessment.stack.note:
-        lines.insert(2, assessment.stack.note)
-    return lines
+    return [line for line in lines if line]

@@ -1,7 +1,6 @@
 """Write an acceptance record as Markdown, or as one HTML page with its plots."""
 
 import re
-from datetime import date
 
 from sitesweep.reports import provenance
 from sitesweep.reports.acceptance.record import AcceptanceRecord
@@ -24,12 +23,10 @@ _SECTION = re.compile(r"<h2>(Bandwidth|Checks|Signatures)</h2>.*?(?=<h2>|<hr />)
 
 def acceptance_document(record: AcceptanceRecord, heading: Heading, as_html: bool) -> str:
     assessment, plots = record.assessment, list(record.tests.plots)
-    read_on = provenance.read_on(assessment)
-    dates = [("Date", date.today().isoformat()), *([("Site read", read_on)] if read_on else [])]
     markdown = render(
         "documents/acceptance.md.j2",
         title=_TITLE,
-        labelled=[*heading.labelled, *dates],
+        labelled=provenance.title_block(assessment, heading),
         notices=assessment.notices,
         citing=Citing(assessment.catalog),
         closing=provenance.basis(assessment),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sitesweep.inputs.text import counted, listing
 from sitesweep.parsers.facts.runs import NcclRun
 from sitesweep.reports.acceptance.plot import Plot
-from sitesweep.reports.folding import grouped
+from sitesweep.reports.folding import distinct, grouped
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.health.runs import Measured, diagnosed, measured, message_size, run_title
 from sitesweep.rules.rule import Result
@@ -62,7 +62,7 @@ class Measurements:
         self.without_diagnostic = [s.name for s in gpu_hosts if tested and s not in tested]
         known = {server.name for server in site.servers}
         named = (name for run in site.runs.nccl for name in run.names)
-        self.strangers = list(dict.fromkeys(name for name in named if name not in known))
+        self.unread_hosts = distinct(name for name in named if name not in known)
 
     @property
     def plots(self) -> Iterator[Plot]:

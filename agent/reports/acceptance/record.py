@@ -167,11 +167,11 @@ class AcceptanceRecord:
                 owner=_INSTALLER,
                 rules=("dcgm-diag",),
             )
-        if tests.strangers:
+        if tests.unread_hosts:
             yield OpenItem(
                 is_fault=False,
                 title="An NCCL test ran on hosts that were not read.",
-                where=tuple(tests.strangers),
+                where=tuple(tests.unread_hosts),
                 steps=("Add them to the inventory under these names, and sweep again.",),
                 owner=_ENGINEER,
             )

@@ -7,6 +7,7 @@ from sitesweep.reports.case.about import About
 from sitesweep.reports.case.bad_links import LinkComparison
 from sitesweep.reports.case.dossier import has_logged_drops
 from sitesweep.reports.case.vendors import addressee, case_data, vendors_of
+from sitesweep.reports.folding import distinct
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.site.cables import Cable
 from sitesweep.site.model import Peer, Site
@@ -35,7 +36,7 @@ class Case:
 
     @property
     def findings(self) -> list[Finding]:
-        return list(dict.fromkeys((*self.own, *self.shared, *self.unknowns)))
+        return distinct((*self.own, *self.shared, *self.unknowns))
 
 
 def cases_of_failures(assessment: Assessment, links: LinkComparison) -> list[Case]:

@@ -11,6 +11,7 @@ from sitesweep.reports import timeline_text as text
 from sitesweep.reports.case.bad_links import COUNTER_RULES, Group, LinkComparison, Shared
 from sitesweep.reports.case.ends import items_of
 from sitesweep.reports.case.swap_test import SwapTest, swap_test
+from sitesweep.reports.folding import distinct
 from sitesweep.rules.assessment import Finding
 from sitesweep.rules.health.link_counters import flaps_of
 from sitesweep.site.cables import Cable, port_title
@@ -189,7 +190,7 @@ class Dossier:
         """Its links, with one of each problem that the page describes first."""
         firsts = (problem.cables[0] for problem in self.problems[:MOST_PROBLEMS])
         rest = (cable for problem in self.problems for cable in problem.cables)
-        return list(dict.fromkeys((*firsts, *rest)))
+        return distinct((*firsts, *rest))
 
     @cached_property
     def timeline(self) -> Timeline:

@@ -19,6 +19,7 @@ from sitesweep.reports.case.dossier import MOST_PROBLEMS, Dossier
 from sitesweep.reports.case.numbers import CaseNumbers
 from sitesweep.reports.case.page import CasePage
 from sitesweep.reports.csv_report import csv_bytes
+from sitesweep.reports.folding import distinct
 from sitesweep.reports.heading import Heading
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.switch import Switch
@@ -65,7 +66,7 @@ def write_case_packs(
     ]
     with all_or_nothing(folder, "cases") as made:
         written = [_write_pack(page, bundle, made / names[page.case]) for page in pages]
-    return CasePacks(written, list(dict.fromkeys(_notes(pages))))
+    return CasePacks(written, distinct(_notes(pages)))
 
 
 def _write_pack(page: CasePage, bundle: Bundle, folder: Path) -> Path:

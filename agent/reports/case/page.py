@@ -17,7 +17,7 @@ from sitesweep.reports.case.ends import NOT_READ, item, side_by_side
 from sitesweep.reports.case.numbers import CaseNumbers
 from sitesweep.reports.case.vendors import addressee, case_data, dumps_for
 from sitesweep.reports.environment import render
-from sitesweep.reports.folding import severity_rank
+from sitesweep.reports.folding import distinct, severity_rank
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.wording import card_model, plain
 from sitesweep.rules.assessment import GAPS, Assessment, Finding
@@ -67,7 +67,7 @@ class CasePage:
     def findings(self) -> list[Finding]:
         dossier = self.dossier
         of_links = (f for cable in self.case.cables if dossier for f in dossier.findings_on(cable))
-        return list(dict.fromkeys((*of_links, *self.case.findings)))
+        return distinct((*of_links, *self.case.findings))
 
     @property
     def title(self) -> str:
@@ -166,7 +166,7 @@ class CasePage:
         names = [finding.source for finding in self.findings]
         names += [row.source for row in rows if row.source and row.device in self.case.devices]
         cited = (cite(catalog, self.assessment.stack, name) for name in names if name != "ours")
-        return list(dict.fromkeys(citation.document for citation in cited))
+        return distinct(citation.document for citation in cited)
 
     @property
     def not_checked(self) -> list[str]:
@@ -174,4 +174,4 @@ class CasePage:
         rules = self.assessment.catalog.rules
         lacking = self.assessment.not_checked
         own = (each for each in lacking if self.case.devices.intersection(each.devices))
-        return list(dict.fromkeys(rules[each.rule].checks for each in own))
+        return distinct(rules[each.rule].checks for each in own)

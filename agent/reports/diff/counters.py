@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sitesweep.parsers.fact import Nature
 from sitesweep.parsers.facts.network import Uptime
 from sitesweep.reports.diff import words
-from sitesweep.reports.diff.records import EndpointFacts, Record, fields_of
+from sitesweep.reports.diff.records import EndpointFacts, FactRecord, fields_of
 from sitesweep.site.counters import Count
 from sitesweep.site.index import proof
 from sitesweep.site.value import Evidence
@@ -27,7 +27,9 @@ class Rise:
         return None if self.count.per_day is None else self.count.per_day / 24
 
 
-def rises(before: Record, after: Record, old: EndpointFacts, new: EndpointFacts) -> Iterator[Rise]:
+def rises(
+    before: FactRecord, after: FactRecord, old: EndpointFacts, new: EndpointFacts
+) -> Iterator[Rise]:
     kind = after.named.kind
     for name in fields_of(kind, Nature.COUNTED):
         was, now = _total(before, name), _total(after, name)
@@ -47,7 +49,7 @@ def rises(before: Record, after: Record, old: EndpointFacts, new: EndpointFacts)
         yield Rise(new.shown_as, after.parts, title, was, count, evidence)
 
 
-def _total(record: Record, name: str) -> int | None:
+def _total(record: FactRecord, name: str) -> int | None:
     values = [value for fact in record.facts if (value := getattr(fact, name)) is not None]
     return sum(sum(v.values()) if isinstance(v, dict) else v for v in values) if values else None
 

@@ -11,9 +11,9 @@ from sitesweep.reports.diff import words
 from sitesweep.reports.diff.change import ANOTHER_COMMAND, Blank, Change, State, compared
 from sitesweep.reports.diff.counters import Rise, rises
 from sitesweep.reports.diff.records import (
-    About,
     EndpointFacts,
-    Record,
+    FactKey,
+    FactRecord,
     fields_of,
     label_of,
     naming_fields,
@@ -25,7 +25,7 @@ from sitesweep.site.index import proof
 from sitesweep.site.server import Gpu
 from sitesweep.site.subject import Part, Port
 
-Records = Mapping[Command, Record]
+Records = Mapping[Command, FactRecord]
 Field = tuple[str, str | None]
 """A field's name; and one key of it, where it is a mapping."""
 OneSided = Literal["not-read", "newly-read"]
@@ -41,7 +41,7 @@ class FactComparison:
     """
 
     def __init__(
-        self, old: EndpointFacts, new: EndpointFacts, is_told: Callable[[Record], bool]
+        self, old: EndpointFacts, new: EndpointFacts, is_told: Callable[[FactRecord], bool]
     ) -> None:
         self._old, self._new, self._device = old, new, new.shown_as
         self._shared = set(map(place_of, old.parts)) & set(map(place_of, new.parts))
@@ -69,7 +69,9 @@ class FactComparison:
             elif after:
                 self._lone(after, now, was, "newly-read")
 
-    def _compare_values(self, before: Record, after: Record, was: Records, now: Records) -> None:
+    def _compare_values(
+        self, before: FactRecord, after: FactRecord, was: Records, now: Records
+    ) -> None:
         old, new = _values(before), _values(after)
         for field in dict.fromkeys((*new, *old)):
             earlier, later = _state(old, field, before), _state(new, field, after)
@@ -82,7 +84,7 @@ class FactComparison:
             else:
                 self._add(after, self._value_change(after, field, earlier, later))
 
-    def _lone(self, record: Record, own: Records, others: Records, how: OneSided) -> None:
+    def _lone(self, record: FactRecord, own: Records, others: Records, how: OneSided) -> None:
         """A record that its command gave in only one sweep."""
         other_side = self._new if how == "not-read" else self._old
         part = record.part
@@ -104,7 +106,7 @@ class FactComparison:
                 self._one_sided[how, record.reading.command] = record.reading
 
     def _lone_value(
-        self, record: Record, field: Field, own: Records, others: Records, how: OneSided
+        self, record: FactRecord, field: Field, own: Records, others: Records, how: OneSided
     ) -> None:
         """A value that its command gave in only one sweep. Another command may have given it."""
         ours, theirs = (_by_command(side, field) for side in (own, others))
@@ -117,14 +119,14 @@ class FactComparison:
             note = ANOTHER_COMMAND.format(next(iter(theirs.values())))
             self.changes += self._value_change(record, field, value, Blank.NOT_READ, note)
 
-    def _add(self, record: Record, changes: Iterator[Change]) -> None:
+    def _add(self, record: FactRecord, changes: Iterator[Change]) -> None:
         self.changes += changes
         answer = self._new.readings.get(record.reading.line)
         if answer and answer.whole:
             self._explained.add(record.reading.command)
 
     def _value_change(
-        self, record: Record, field: Field, was: State, now: State, note: str | None = None
+        self, record: FactRecord, field: Field, was: State, now: State, note: str | None = None
     ) -> Iterator[Change]:
         (name, entry), (kind, _, key) = field, record.named
         is_serial = natures(kind)[name] is Nature.SERIAL and isinstance(now, str)
@@ -142,7 +144,9 @@ class FactComparison:
             topic=f"{kind.__name__}.{name}",
         )
 
-    def _record_change(self, record: Record, how: OneSided, is_lone_part: bool) -> Iterator[Change]:
+    def _record_change(
+        self, record: FactRecord, how: OneSided, is_lone_part: bool
+    ) -> Iterator[Change]:
         kind, _, key = record.named
         is_part = is_lone_part and not isinstance(record.part, Port)
         if is_part and record.part:
@@ -187,7 +191,7 @@ class FactComparison:
 
 
 def _paired(
-    old: Mapping[About, Records], new: Mapping[About, Records]
+    old: Mapping[FactKey, Records], new: Mapping[FactKey, Records]
 ) -> Iterator[tuple[Records, Records]]:
     """Pair by subject; and by name where the two sweeps could not place a fact alike."""
     left = {_first(was).named: was for about, was in old.items() if about not in new}
@@ -205,11 +209,11 @@ def _paired(
     )
 
 
-def _names(records: Mapping[About, Records]) -> set[tuple[Command, About]]:
+def _names(records: Mapping[FactKey, Records]) -> set[tuple[Command, FactKey]]:
     return {(command, each.named) for own in records.values() for command, each in own.items()}
 
 
-def _first(records: Records) -> Record:
+def _first(records: Records) -> FactRecord:
     return next(iter(records.values()))
 
 
@@ -220,7 +224,7 @@ def _are_two_parts(one: Part | None, other: Part | None) -> bool:
     return bool(one and other) and not isinstance(one, Card | Port)
 
 
-def _shows_absence(kinds: set[type[Fact]], record: Record, others: Records) -> bool:
+def _shows_absence(kinds: set[type[Fact]], record: FactRecord, others: Records) -> bool:
     """Whether a whole answer with facts of these kinds proves that the thing was not there."""
     kind, place, key = record.named
     if fields_of(kind, Nature.COUNTED) and not fields_of(kind, *_STEADY):
@@ -236,7 +240,7 @@ def _shows_absence(kinds: set[type[Fact]], record: Record, others: Records) -> b
     return is_listed or NoneFound in kinds
 
 
-def _values(record: Record) -> dict[Field, str]:
+def _values(record: FactRecord) -> dict[Field, str]:
     """Its steady values as text. Of an answer that was cut, only those that no cut can alter."""
     kind, is_whole = record.named.kind, record.reading.whole
     values: dict[Field, list[object]] = {}
@@ -257,7 +261,7 @@ def _by_command(records: Records, field: Field) -> dict[Command, str]:
     return {c: text for c, record in records.items() if (text := _values(record).get(field))}
 
 
-def _state(values: Mapping[Field, str], field: Field, record: Record) -> State:
+def _state(values: Mapping[Field, str], field: Field, record: FactRecord) -> State:
     if field in values:
         return values[field]
     name, entry = field
@@ -269,7 +273,7 @@ def _state(values: Mapping[Field, str], field: Field, record: Record) -> State:
     return Blank.NOT_READ
 
 
-def _subject(record: Record, what: str, entry: str | None = None) -> str:
+def _subject(record: FactRecord, what: str, entry: str | None = None) -> str:
     place = record.part.name if record.part else record.named.place
     return " ".join(str(each) for each in (place, what, *record.named.key, entry) if each)
 

@@ -87,7 +87,7 @@ def card_changes(old: Server, new: Server) -> Iterator[Change]:
                 *("card", new.name, name, *states, now.evidence if now else ()),
                 parts=(f"card {name}",),
                 title="card",
-                serials=(_mark(was), _mark(now)),
+                serials=(_card_id(was), _card_id(now)),
             )
             continue
         has_serials = isinstance(was.serial, Known) and isinstance(now.serial, Known)
@@ -140,8 +140,8 @@ def _waiting_firmware(device: str, old: Card, new: Card) -> Iterator[Change]:
         )
 
 
-def _mark(card: Card | None) -> str | None:
-    """What tells a card from any other."""
+def _card_id(card: Card | None) -> str | None:
+    """A card's serial number, or else its base MAC."""
     return (value_of(card.serial) or value_of(card.base_mac)) if card else None
 
 

@@ -19,7 +19,7 @@ from sitesweep.site.subject import Device, Part, Port
 from sitesweep.site.switch import PanelPort
 
 
-class About(NamedTuple):
+class FactKey(NamedTuple):
     """What a fact is about. It is the same in two sweeps, whichever command gave the fact."""
 
     kind: type[Fact]
@@ -28,12 +28,12 @@ class About(NamedTuple):
 
 
 @dataclass(slots=True)
-class Record:
+class FactRecord:
     """What one command said of one thing."""
 
     reading: Reading
     part: Part | None
-    named: About
+    named: FactKey
     """With the place as the output spells it, which may be a number that shifts."""
     facts: list[Fact] = field(default_factory=list)
     """Several where a table has more than one row for it."""
@@ -69,9 +69,9 @@ class EndpointFacts:
         """The kinds of fact in each whole answer, by its command line."""
         return {line: set(map(type, r.facts)) for line, r in self.readings.items() if r.whole}
 
-    def records(self) -> dict[About, dict[Command, Record]]:
+    def records(self) -> dict[FactKey, dict[Command, FactRecord]]:
         by_fact, by_name = self._parts_by()
-        records: dict[About, dict[Command, Record]] = {}
+        records: dict[FactKey, dict[Command, FactRecord]] = {}
         for reading in self.readings.values():
             for fact in (fact for fact in reading.facts if not fact.is_volatile()):
                 kind = type(fact)
@@ -82,10 +82,10 @@ class EndpointFacts:
                 part = by_fact.get(id(fact)) or (
                     None if name is None else by_name.get(subject_name(name))
                 )
-                named = About(kind, place, key)
+                named = FactKey(kind, place, key)
                 about = named._replace(place=_place_in(part, place)) if part else named
                 by_command = records.setdefault(about, {})
-                record = by_command.setdefault(reading.command, Record(reading, part, named))
+                record = by_command.setdefault(reading.command, FactRecord(reading, part, named))
                 record.facts.append(fact)
         return records
 
@@ -171,7 +171,7 @@ def _place(fact: Fact, reading: Reading) -> str:
 
 
 def _place_in(part: Part, named: str) -> str:
-    """The functions of one card stay apart, and so do its ports in an iDRAC's inventory.
+    """Where in a part a fact is: a card's functions stay apart, as do its ports in an iDRAC.
 
     A path below /dev/mst is one more name of the card itself.
     """

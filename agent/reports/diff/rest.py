@@ -7,7 +7,7 @@ from sitesweep.parsers.facts.network import Neighbour, Optic
 from sitesweep.reports.diff.change import Change
 from sitesweep.reports.diff.counters import Rise
 from sitesweep.reports.diff.facts import FactComparison
-from sitesweep.reports.diff.records import Record, endpoints_of, label_of
+from sitesweep.reports.diff.records import FactRecord, endpoints_of, label_of
 from sitesweep.site.card import CardPort
 from sitesweep.site.model import Site
 
@@ -26,7 +26,7 @@ def other_changes(
         if name in unread or name not in earlier:
             continue
 
-        def is_told(record: Record, device: str = now.device.name) -> bool:
+        def is_told(record: FactRecord, device: str = now.device.name) -> bool:
             if record.named.kind is Optic:
                 return device in switches or isinstance(record.part, CardPort)
             is_linked = device in switches or (device, record.named.place) in linked

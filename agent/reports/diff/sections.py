@@ -10,7 +10,7 @@ from sitesweep.reports.diff.compare import Diff
 from sitesweep.reports.diff.counters import Rise
 from sitesweep.reports.diff.silent import SilentUpgrade
 from sitesweep.reports.diff.words import noun
-from sitesweep.reports.folding import distinct, grouped, shape
+from sitesweep.reports.folding import distinct, grouped, without_names
 from sitesweep.reports.wording import ranges, rate, sentence
 
 NEW_FAULTS, FIXED = "New faults", "Fixed"
@@ -125,7 +125,7 @@ def _one_sided(changes: Sequence[Change], most: int) -> Iterator[Line]:
 
 
 def _stands_alone(change: Change) -> bool:
-    """A whole device, a fault, or a value that another command gave."""
+    """Whether it gets its own line: a whole device, a fault, or another command's value."""
     return change.title == "device" or bool(change.note and (change.before or change.after))
 
 
@@ -136,13 +136,15 @@ def _unread_title(change: Change) -> str:
 def _likeness(change: Change) -> tuple[object, ...]:
     note = change.note
     if note and (change.kind == "finding" or not change.seen):
-        note = " ".join(word for word in shape(note, (change.device,)).split() if _is_prose(word))
+        note = " ".join(
+            word for word in without_names(note, (change.device,)).split() if _is_prose(word)
+        )
     values = (change.before, change.after) if change.seen else ()
     return change.title, change.change, *values, note
 
 
 def _is_prose(word: str) -> bool:
-    """Names and figures vary among sentences that say the same."""
+    """Whether it is a plain word. Names and figures vary among sentences that say the same."""
     return word.rstrip(".,:;").isalpha()
 
 

@@ -13,7 +13,7 @@ from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.kubernetes import Policy
 from sitesweep.parsers.versions import Semver
-from sitesweep.reports.folding import severity_rank
+from sitesweep.reports.folding import distinct, severity_rank
 from sitesweep.rules.assessment import Assessment, Finding, NotChecked
 from sitesweep.site.card import BLUEFIELD_3
 from sitesweep.site.kubernetes import Kubernetes
@@ -69,7 +69,7 @@ def intake_context(assessment: Assessment) -> dict[str, Any]:
     intakes = [_intake(cluster, assessment) for cluster in site.kubernetes]
     return {
         "intakes": intakes,
-        "ids": list(dict.fromkeys(f.rule for intake in intakes for f in intake.failing)),
+        "ids": distinct(f.rule for intake in intakes for f in intake.failing),
         "is_supplied": any(
             isinstance(cluster.version, Known) and cluster.version.basis is Basis.SUPPLIED
             for cluster in site.kubernetes
@@ -106,7 +106,7 @@ def _intake(cluster: Kubernetes, assessment: Assessment) -> Intake:
         unknown=[finding for finding in findings if finding.outcome == "unknown"],
         not_checked=list(filter(is_about_it, assessment.not_checked)),
         wanted=_wanted(cluster),
-        reasons=list(dict.fromkeys(filter(None, map(_doubt, versions)))),
+        reasons=distinct(filter(None, map(_doubt, versions))),
         allocatable=_allocatable(cluster),
         cni=value_of(cluster.cni),
         modes=_modes(cluster, assessment.site),
@@ -132,7 +132,7 @@ def _wanted(cluster: Kubernetes) -> list[str]:
     if cluster.nodes_unread or is_partial or not cluster.nodes:
         lines.append(commands.GET_NODES.line)
     if cluster.planned:
-        return list(dict.fromkeys(lines))
+        return distinct(lines)
     lines += [each.line for kind, each in _POLICIES.items() if cluster.gap(Policy, kind=kind)]
     has_no_policy = isinstance(cluster.get(Policy, kind="ClusterPolicy"), Absent)
     if has_no_policy and cluster.gap(Policy, kind="GPUCluster"):
@@ -143,7 +143,7 @@ def _wanted(cluster: Kubernetes) -> list[str]:
     # A node's name goes into a line that someone will paste into a shell.
     names = [node.name for node in kubelets if NODE_NAME.accepts(node.name)]
     lines += [commands.CONFIGZ.line.format(node=name) for name in names[:_MOST_KUBELETS]]
-    return list(dict.fromkeys(lines))
+    return distinct(lines)
 
 
 def _is_unasked(value: Unread) -> bool:

@@ -9,6 +9,7 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.reports.documents.back_end_advice import ADVISED_RULES, back_end_advice
+from sitesweep.reports.folding import distinct
 from sitesweep.rules.assessment import GAPS, SERIOUS, Assessment, Finding
 from sitesweep.rules.back_ends import ROLE_WORDS, back_end_switches, ethernet_nodes
 from sitesweep.rules.switch_versions import NOS
@@ -97,7 +98,7 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
         "pinned": {name: row for name, row in catalog.switches.items() if row.pin},
         "governs": _governs(back_ends, catalog),
         "roles": listing(ROLE_WORDS[role] for switch in back_ends for role in switch.roles),
-        "cards": list(dict.fromkeys(_card(node, catalog) for node in nodes)),
+        "cards": distinct(_card(node, catalog) for node in nodes),
         "blockers": [list(like) for _, like in groupby(blockers, _heading)],
         "unaccepted": unaccepted,
         "reasons": _reasons(unaccepted, catalog),
@@ -112,7 +113,7 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
         "is_open": has_open_blocker or bool(undecided) or (has_back_end and not back_ends),
         "unverified": list(_unverified(assessment, open_, bool(nodes))),
         "elsewhere": _fails_elsewhere(assessment),
-        "ids": list(dict.fromkeys(finding.rule for finding in failing)),
+        "ids": distinct(finding.rule for finding in failing),
     }
 
 
@@ -137,7 +138,7 @@ def _reasons(blockers: list[Finding], catalog: Catalog) -> list[str]:
     rules = dict.fromkeys(finding.rule for finding in blockers)
     if "backend-nos-pin" in rules:
         rules.pop("pin-conflict", None)
-    return list(dict.fromkeys(_REASONS.get(rule) or catalog.rules[rule].fault for rule in rules))
+    return distinct(_REASONS.get(rule) or catalog.rules[rule].fault for rule in rules)
 
 
 def _governs(back_ends: list[Switch], catalog: Catalog) -> str:
@@ -176,7 +177,7 @@ def _card(node: Node, catalog: Catalog) -> str:
 def _unverified(assessment: Assessment, open_: list[Finding], has_nodes: bool) -> Iterator[str]:
     if unread := [device.name for device in assessment.devices if device.status == "unread"]:
         yield f"We could not read {listing(unread, _MOST_NAMED)}."
-    summaries = list(dict.fromkeys(finding.summary for finding in open_))
+    summaries = distinct(finding.summary for finding in open_)
     if len(summaries) <= _MOST_OPEN:
         yield from summaries
     else:

@@ -11,6 +11,7 @@ from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.host import Mode
 from sitesweep.reports.documents.matrix import Matrix, cycle_of_stack, matrix_for
 from sitesweep.reports.documents.note import SwitchGroup
+from sitesweep.reports.folding import distinct
 from sitesweep.reports.wording import family_title
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.rules.cards import gpu_model
@@ -87,13 +88,13 @@ def qualification_context(assessment: Assessment) -> dict[str, Any]:
         model = value_of(server.model) or "server of unknown model"
         name = value_of(card.sku) or family_title(card.family, "card of unknown model")
         alike.setdefault((name, catalog.server_in(model) or model), []).append((server, card))
-    subjects = [_subject(*key, pairs, assessment) for key, pairs in alike.items()]
+    pairings = [_pairing(*key, pairs, assessment) for key, pairs in alike.items()]
     site, hosts = assessment.site, {server.name for server, _ in fitted}
     cabled = {link.switch for link in site.links if link.peer in hosts}
     switches = [s for s in site.switches if s.name in cabled and s.roles != (Role.OOB,)]
     horizon = catalog.doca.horizon_families
     return {
-        "subjects": subjects,
+        "pairings": pairings,
         "mode_names": _MODE_NAMES,
         "cycle": cycle_of_stack(catalog),
         "horizon_cards": listing(family_title(family, "") for family in horizon),
@@ -103,11 +104,11 @@ def qualification_context(assessment: Assessment) -> dict[str, Any]:
         "switch_release": listing(catalog.pins("switch-nos"), joint="or"),
         "switches": SwitchGroup.of(switches),
         "back_end_switches": [s.name for s in switches if Role.BACKEND in s.roles],
-        "ids": list(dict.fromkeys(f.rule for subject in subjects for f in subject.findings)),
+        "ids": distinct(f.rule for pairing in pairings for f in pairing.findings),
     }
 
 
-def _subject(
+def _pairing(
     name: str, model: str, pairs: list[tuple[Server, Card]], assessment: Assessment
 ) -> Pairing:
     catalog = assessment.catalog
@@ -121,7 +122,7 @@ def _subject(
         field: _all_known(getattr(server, field) for server in servers)
         for field in ("doca", "doca_profile", "os", "bios", "idrac", "cpld")
     }
-    slots = list(dict.fromkeys(slot for card in cards for slot in card.planned_slots))
+    slots = distinct(slot for card in cards for slot in card.planned_slots)
     listed_slots = chassis.dpu_slot_numbers if chassis and family == BLUEFIELD_3 else ()
     known |= {
         "sourcing": _all_known(_sourcing(card) for card in cards),

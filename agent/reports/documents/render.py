@@ -1,7 +1,6 @@
 """Renders a document's Markdown template with numbered references, and its HTML from that."""
 
 from collections.abc import Callable
-from datetime import date
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -31,7 +30,7 @@ def render_document(form: str, assessment: Assessment, heading: Heading, as_html
         f"documents/{form}.md.j2",
         title=title,
         heading=heading,
-        labelled=_labelled(assessment, heading),
+        labelled=provenance.title_block(assessment, heading),
         catalog=assessment.catalog,
         stack=assessment.stack,
         citing=Citing(assessment.catalog),
@@ -49,19 +48,13 @@ def page_of(markdown: str, title: str, form: str) -> str:
     return render("documents/page.html.j2", title=title, form=form, body=Markup(body))
 
 
-def _labelled(assessment: Assessment, heading: Heading) -> list[tuple[str, str]]:
-    read_on = provenance.read_on(assessment)
-    dates = [("Date", date.today().isoformat()), *([("Site read", read_on)] if read_on else [])]
-    return [*heading.labelled, *dates]
-
-
 def _closing(form: str, assessment: Assessment) -> list[str]:
     """The small print under the sources. The intake does not use the validated stack."""
     catalog = assessment.catalog
     stack = [
-        f"The validated stack used here is {provenance.row_title(assessment)}.",
+        f"The validated stack used here is {provenance.dated_stack(assessment)}.",
         *assessment.about_stack,
-        provenance.row_caveat(assessment),
+        provenance.stack_caveat(assessment),
     ]
     overlays = f", with the overlays {', '.join(catalog.overlays)}" if catalog.overlays else ""
     lines = [

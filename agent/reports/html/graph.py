@@ -27,7 +27,7 @@ _NETWORKS = {
 
 class Vertex(NamedTuple):
     kind: str
-    """switch, host, cluster or stranger; or port, for the unknown far end of a port."""
+    """switch, host, cluster or neighbour; or port, for the unknown far end of a port."""
     name: str
     model: str | None = None
     roles: tuple[str, ...] = ()
@@ -130,7 +130,7 @@ def _wires(assessment: Assessment, members: list[Vertex]) -> Iterator[_Wire]:
             is_storage = named[link.switch].kind == "cluster"
             end = Vertex("port", link.port if is_storage else f"{link.switch} {link.port}")
         else:
-            end = named.get(link.peer) or Vertex("stranger", link.peer)
+            end = named.get(link.peer) or Vertex("neighbour", link.peer)
         network = _NETWORKS.get(link.kind, "other")
         yield _Wire(named[link.switch], end, network, tuple(offences.get(_key(link), ())), link)
 
@@ -170,7 +170,7 @@ def _boxes(members: list[Vertex], wires: Iterable[_Wire], at_fault: set[str]) ->
 
     def traits(member: Vertex) -> tuple[Hashable, ...]:
         least = (member.kind, member.roles, member.planned, member.unread, member in offending)
-        return least, member.model, frozenset(far_ends[member] - {("port", ()), ("stranger", ())})
+        return least, member.model, frozenset(far_ends[member] - {("port", ()), ("neighbour", ())})
 
     known = {member: traits(member) for member in members}
     for detail in (3, 2, 1):

@@ -16,7 +16,7 @@ from sitesweep.reports.html.graph import Box, Edge
 WIDTH, HEIGHT = 224, 78
 _GAP, _RISE, _MARGIN, _ARCH = 64, 120, 20, 44
 _BELOW = {Role.BACKEND.value, Role.OOB.value}
-_KINDS = ("switch", "host", "cluster", "stranger", "port")
+_KINDS = ("switch", "host", "cluster", "neighbour", "port")
 
 Point = tuple[float, float]
 

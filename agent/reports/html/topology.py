@@ -21,10 +21,10 @@ NETWORKS = {
     "other": "other",
 }
 _COLUMNS = ("device", "port", "far end", "its port", "kind", "speed", "problem")
-_PLURALS = {"switch": "switches", "stranger": "neighbours"}
+_PLURALS = {"switch": "switches"}
 _ROLES = {
     "cluster": "PowerScale",
-    "stranger": "not in the inventory",
+    "neighbour": "not in the inventory",
     "port": "far end not known",
 }
 _LONGEST_TITLE, _LONGEST_LINE = 24, 35

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterable
 
-from sitesweep.reports.plan.model import Plan, Planned, Section
+from sitesweep.reports.plan.model import Planned, Section, SweepPlan
 from sitesweep.sweep.approval import FORMAT
 
 _HOW = "Delete the line of any command that you do not approve. Adding a line allows nothing."
 
 
-def plan_json(plan: Plan) -> str:
+def plan_json(plan: SweepPlan) -> str:
     fields = [
         f'"format": {FORMAT}',
         f'"note": {json.dumps(_HOW)}',

@@ -8,7 +8,7 @@ from sitesweep.collectors.platforms import AUTO, NAMES, platform_named
 from sitesweep.evidence.manifest import tool_version
 from sitesweep.inventory.endpoint import LOCAL, Endpoint
 from sitesweep.reports.escaping import markdown_code, markdown_text
-from sitesweep.reports.plan.model import PREFACE, Plan, Planned, Section, audience, section
+from sitesweep.reports.plan.model import PREFACE, Planned, Section, SweepPlan, audience, section
 
 _HEADINGS = ("command", "root", "why", "leaves behind")
 _ACCESS_HEADINGS = ("device", "platform", "address", "port", "account", "jump hosts", "access")
@@ -28,7 +28,7 @@ output, the vendor's documentation only, or nothing, where the format is not con
 """
 
 
-def plan_markdown(plan: Plan) -> str:
+def plan_markdown(plan: SweepPlan) -> str:
     made = f"Written on {datetime.now(UTC):%Y-%m-%d} (UTC) by sitesweep {tool_version()}."
     if plan.approval:
         made += f" It holds only what the approved plan allows (SHA-256 `{plan.approval.sha256}`)."

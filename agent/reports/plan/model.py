@@ -53,13 +53,13 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class SweepPlan:
     sections: tuple[Section, ...]
     contacted: tuple[Endpoint, ...]
     not_contacted: tuple[Endpoint, ...]
     approval: Approval | None = None
 
-    def within(self, approval: Approval) -> "Plan":
+    def within(self, approval: Approval) -> "SweepPlan":
         """The plan cut down to the commands that the approval allows."""
         sections = (
             replace(
@@ -72,7 +72,7 @@ class Plan:
 
 def make_plan(
     endpoints: Sequence[Endpoint], user: str | None, include: frozenset[str], health: bool = True
-) -> Plan:
+) -> SweepPlan:
     contacted = [
         e if e.user else e.model_copy(update={"user": user})
         for e in endpoints
@@ -88,7 +88,7 @@ def make_plan(
             sections.append(section(name, listed, (), include, health, REDFISH))
     declared = [endpoint for endpoint in over_ssh if endpoint.platform != AUTO]
     sections.append(section(AUTO, unknown, declared, include))
-    return Plan(
+    return SweepPlan(
         tuple(s for s in sections if s.devices or s.maybe),
         tuple(contacted),
         tuple(endpoint for endpoint in endpoints if endpoint.access == "script"),

@@ -10,14 +10,14 @@ from sitesweep.inventory.load import load_inventory
 from sitesweep.reports.destination import checked_output, write_text
 from sitesweep.reports.plan.json_plan import plan_json
 from sitesweep.reports.plan.markdown import plan_markdown
-from sitesweep.reports.plan.model import Plan, make_plan
+from sitesweep.reports.plan.model import SweepPlan, make_plan
 from sitesweep.reports.plan.sudoers_plan import plan_sudoers
 from sitesweep.reports.plan.table import plan_table
 from sitesweep.reports.plan.tacacs_plan import plan_tacacs
 from sitesweep.sweep.approval import load_approval
 from sitesweep.sweep.options import check_include
 
-FORMS: dict[str, Callable[[Plan], str]] = {
+FORMS: dict[str, Callable[[SweepPlan], str]] = {
     "table": plan_table,
     "markdown": plan_markdown,
     "json": plan_json,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitesweep.collectors.sudoers import allowed, defaults, rule, sudoers_user
 from sitesweep.inputs.errors import InputError
-from sitesweep.reports.plan.model import Plan, Section
+from sitesweep.reports.plan.model import Section, SweepPlan
 
 DEFAULT_USER = "sitesweep"
 
@@ -25,7 +25,7 @@ _NO_USER = f"""\
 """
 
 
-def plan_sudoers(plan: Plan) -> str:
+def plan_sudoers(plan: SweepPlan) -> str:
     with_root = (s for s in plan.sections if any(p.command.needs_root for p in s.commands))
     users = {e.user for section in with_root for e in (*section.devices, *section.maybe)}
     parts = [line + "\n" for section in plan.sections for line in _section(section)]

@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from sitesweep.inputs.text import WIDEST, printable
-from sitesweep.reports.plan.model import PREFACE, Plan, Planned, Section, audience, never_contacted
+from sitesweep.reports.plan.model import (
+    PREFACE,
+    Planned,
+    Section,
+    SweepPlan,
+    audience,
+    never_contacted,
+)
 
 _ROOT = "  ROOT  "
 
 
-def plan_table(plan: Plan, width: int = WIDEST) -> str:
+def plan_table(plan: SweepPlan, width: int = WIDEST) -> str:
     lines = (
         [line for sentence in PREFACE for line in _wrapped(sentence, width)]
         if plan.sections

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sitesweep.collectors.command import Command
-from sitesweep.reports.plan.model import Plan, Section
+from sitesweep.reports.plan.model import Section, SweepPlan
 
 _PREFACE = """\
 # TACACS+ command authorisation for sitesweep: one group for each platform, in tac_plus syntax.
@@ -14,12 +14,12 @@ _PREFACE = """\
 """
 
 
-def plan_tacacs(plan: Plan) -> str:
+def plan_tacacs(plan: SweepPlan) -> str:
     over_ssh = (part for part in plan.sections if not part.over_redfish)
     return _PREFACE + "".join(f"{line}\n" for part in over_ssh for line in _group(part))
 
 
-def argument_pattern(arguments: str, command: Command) -> str:
+def _argument_pattern(arguments: str, command: Command) -> str:
     """A pattern for a command's arguments, which a device may end with `<cr>`."""
     parts = re.split(r"\{(\w+)\}", arguments)
     parts[::2] = map(_literal, parts[::2])
@@ -32,7 +32,7 @@ def _group(section: Section) -> Iterator[str]:
     for planned in section.commands:
         for line in (*planned.lines, *planned.other_sudo):
             verb, _, arguments = line.partition(" ")
-            patterns[verb][argument_pattern(arguments, planned.command)] = None
+            patterns[verb][_argument_pattern(arguments, planned.command)] = None
     yield from ("", f"# {section.title}", f"group = sitesweep-{section.platform} {{")
     yield "    default service = deny"
     for verb, permitted in patterns.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sitesweep.collectors.read import Want
 from sitesweep.parsers.facts.network import Roce
-from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, cell, plain
+from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, cell, cell_or_blank
 from sitesweep.site.card import Card
 from sitesweep.site.model import Site
 from sitesweep.site.server import Server
@@ -45,7 +45,9 @@ def discovered_table(site: Site) -> Table:
         site.discovered,
         lambda found: (
             Cell(found.name, found.evidence),
-            *map(plain, (found.address, found.platform, found.seen_from, found.description)),
+            *map(
+                cell_or_blank, (found.address, found.platform, found.seen_from, found.description)
+            ),
         ),
     )
 

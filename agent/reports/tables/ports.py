@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.links import PortCounters
 from sitesweep.parsers.facts.network import Neighbour, Optic, SwitchPort
-from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, cell, plain
+from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, cell, cell_or_blank
 from sitesweep.reports.wording import speed
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.card import CardPort
@@ -91,9 +91,9 @@ def _switch_row(port: Port, link: Link | None) -> Cells:
         Cell(port.name, proof),
         BLANK if row.up is None else Cell(_state(row.up), proof),
         Cell(speed(row.speed_mbps), proof) if row.speed_mbps else BLANK,
-        plain(row.mtu, proof),
-        plain(row.flaps, proof),
-        plain(row.errors, proof),
+        cell_or_blank(row.mtu, proof),
+        cell_or_blank(row.flaps, proof),
+        cell_or_blank(row.errors, proof),
         _far_end(link) if link else _neighbour(port.neighbours),
         *_optic(next(iter(port.all(Optic)), None)),
     )
@@ -106,7 +106,7 @@ def _card_row(port: CardPort) -> Cells:
         Cell(port.name, proof),
         cell(port.up, _state),
         cell(port.speed_mbps, speed),
-        plain(value_of(port.get(Interface, "mtu")), proof),
+        cell_or_blank(value_of(port.get(Interface, "mtu")), proof),
         _counted(port, "carrier_changes"),
         _counted(port, "crc_errors"),
         _neighbour(port.neighbours),
@@ -116,7 +116,7 @@ def _card_row(port: CardPort) -> Cells:
 
 def _counted(port: CardPort, field: str) -> Cell:
     count = port.get(PortCounters, field)
-    return plain(value_of(count), count.evidence)
+    return cell_or_blank(value_of(count), count.evidence)
 
 
 def _state(up: bool) -> str:
@@ -137,7 +137,7 @@ def _neighbour(neighbours: Sequence[Known[Neighbour]]) -> Cell:
 def _optic(optic: Value[Optic] | None) -> tuple[Cell, Cell]:
     known = value_of(optic) if optic else None
     what = cell(optic, lambda each: _joined(each.vendor, each.part_number, each.form))
-    return what, plain(known.serial, what.evidence) if known else BLANK
+    return what, cell_or_blank(known.serial, what.evidence) if known else BLANK
 
 
 def _joined(*words: str | None) -> str:

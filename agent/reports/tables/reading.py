@@ -6,7 +6,7 @@ from typing import Any
 
 from sitesweep.collectors.capture import Outcome
 from sitesweep.evidence.journal import Record
-from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, plain
+from sitesweep.reports.tables.table import BLANK, Cell, Cells, Table, cell_or_blank
 from sitesweep.rules.assessment import DeviceRow
 from sitesweep.site.model import Site
 from sitesweep.site.subject import Subject
@@ -54,7 +54,13 @@ def coverage_table(devices: Sequence[DeviceRow]) -> Table:
 
 def _coverage_row(row: DeviceRow) -> Cells:
     status = Cell(COVERAGE[row.status], alarming=row.status == "unread")
-    return Cell(row.name), Cell(row.platform), status, plain(row.part_of), plain(row.reason)
+    return (
+        Cell(row.name),
+        Cell(row.platform),
+        status,
+        cell_or_blank(row.part_of),
+        cell_or_blank(row.reason),
+    )
 
 
 def disagreements_table(site: Site) -> Table:

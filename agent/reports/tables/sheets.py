@@ -8,7 +8,7 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.reports.folding import STATUS_ORDER, distinct, outcome_rank
 from sitesweep.reports.tables.hardware import cards_table
 from sitesweep.reports.tables.ports import ports_table
-from sitesweep.reports.tables.table import Cell, Cells, Table, plain
+from sitesweep.reports.tables.table import Cell, Cells, Table, cell_or_blank
 from sitesweep.reports.wording import accepted_by
 from sitesweep.rules.assessment import Assessment, Finding, VersionRow
 from sitesweep.site.value import Evidence
@@ -41,8 +41,8 @@ def _versions(assessment: Assessment) -> Table:
     def row_of(row: VersionRow) -> Cells:
         return (
             Cell(row.device, row.evidence),
-            *map(plain, (row.component, row.instance, row.found, row.expected, row.status)),
-            *map(plain, (row.reason, row.owner, row.source, row.basis)),
+            *map(cell_or_blank, (row.component, row.instance, row.found, row.expected, row.status)),
+            *map(cell_or_blank, (row.reason, row.owner, row.source, row.basis)),
             Cell("yes" if row.accepted else ""),
             Cell(stack.id),
         )
@@ -64,9 +64,9 @@ def _finding(finding: Finding, catalog: Catalog) -> Cells:
     citation = cite(catalog, catalog.rules[finding.rule], finding.source)
     return (
         Cell(finding.rule, finding.evidence),
-        *map(plain, (finding.outcome, finding.severity, finding.verdict, finding.topic)),
+        *map(cell_or_blank, (finding.outcome, finding.severity, finding.verdict, finding.topic)),
         Cell(", ".join(finding.devices)),
-        *map(plain, (finding.summary, finding.remedy, finding.owner, finding.voice)),
+        *map(cell_or_blank, (finding.summary, finding.remedy, finding.owner, finding.voice)),
         Cell(f"{citation.id}: {citation}"),
         Cell(f'"{citation.quote}"' if citation.quote else ""),
         Cell(accepted_by(finding.accepted) if finding.accepted else ""),

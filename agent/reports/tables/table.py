@@ -42,11 +42,13 @@ class Table:
         return map(self.row_of, islice(self.subjects, most))
 
 
-def plain(value: str | int | float | None, evidence: tuple[Evidence, ...] = ()) -> Cell:
+def cell_or_blank(value: str | int | float | None, evidence: tuple[Evidence, ...] = ()) -> Cell:
+    """The cell of a bare text or number."""
     return BLANK if value is None else Cell(value, evidence)
 
 
 def cell(value: Value[T] | None, show: Callable[[T], str | int | float] = str) -> Cell:
+    """The cell of a Site's value, with its proof or the reason that there is none."""
     if value is None:
         return BLANK
     if isinstance(value, Known):

@@ -49,7 +49,7 @@ def _print(screen: Screen, digest: Digest) -> None:
     small_id = (f"  [{assessment.stack.id}]", "dim")
     if read_on := provenance.read_on(assessment):
         screen.say(("Site read on ", "bold"), read_on)
-    screen.say(("Compared with ", "bold"), provenance.row_title(assessment), small_id)
+    screen.say(("Compared with ", "bold"), provenance.dated_stack(assessment), small_id)
     for sentence in assessment.about_stack:
         screen.say(sentence)
     if assessment.catalog.overlays:
@@ -96,7 +96,7 @@ def _small_print(digest: Digest) -> list[str]:
     sentences = [f"Sources: the validated versions are from {source}."]
     if source.quote:
         sentences.append(f'"{source.quote}"')
-    sentences += filter(None, (provenance.row_caveat(assessment), provenance.SECOND_HAND))
+    sentences += filter(None, (provenance.stack_caveat(assessment), provenance.SECOND_HAND))
     if digest.failing or digest.accepted:
         sentences.append(provenance.routing_caveat(assessment.catalog))
     else:
