@@ -211,7 +211,7 @@ def test_what_is_newer_than_the_stack_is_not_downgraded(written):
 def test_mlnx_ofed_is_uninstalled_and_is_what_to_roll_back_to(written):
     _, text = written(one_host(doca=(None, "5.8-3.0.7")))
     assert "Uninstall MLNX_OFED 5.8-3.0.7 and install DOCA-Host **3.5.0-082** on gpu01." in text
-    assert "**To roll back:** DOCA-Host to MLNX_OFED 5.8-3.0.7." in text
+    assert "**To roll back:** return DOCA-Host to MLNX_OFED 5.8-3.0.7." in text
 
 
 def test_a_power_cycle_starts_what_waits_unless_that_leaves_the_stack(written):

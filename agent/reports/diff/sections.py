@@ -114,7 +114,7 @@ def _one_sided(changes: Sequence[Change], most: int) -> Iterator[Line]:
     alone = grouped(changes, _stands_alone)
     yield from _folded(alone.get(True, ()), most)
     by_device = grouped(alone.get(False, ()), lambda change: change.device)
-    titles = {device: tuple(distinct(map(_unread_title, own))) for device, own in by_device.items()}
+    titles = {device: tuple(distinct(map(_what, own))) for device, own in by_device.items()}
     alike = list(grouped(titles, titles.__getitem__).items())
     for lacking, devices in alike[: 4 * most]:
         why = next((each.note for each in by_device[devices[0]] if each.note), None)
@@ -129,7 +129,7 @@ def _stands_alone(change: Change) -> bool:
     return change.title == "device" or bool(change.note and (change.before or change.after))
 
 
-def _unread_title(change: Change) -> str:
+def _what(change: Change) -> str:
     return f"the check of {change.title}" if change.kind == "finding" else change.title
 
 
@@ -151,11 +151,10 @@ def _is_prose(word: str) -> bool:
 def _line(alike: list[Change], most: int) -> Line:
     first, where = alike[0], _where(alike, most)
     if first.kind == "finding":
-        lead = [] if first.after == "fail" else ["before"]
+        said = first.note if first.after == "fail" else f'the earlier sweep found "{first.note}"'
         if any(each.note != first.note for each in alike):
-            lead.append(f"on {first.device or 'the site'}, for example")
-        said = f"({', '.join(lead)}) {first.note}" if lead else first.note
-        return Line(where, first.title, note=first.note and said)
+            said = f"(on {first.device or 'the site'}, for example) {said}"
+        return Line(where, _what(first), note=first.note and said)
     if not first.seen:
         what = "the whole device" if first.title == "device" else first.title
         was = f"it was {first.before}; " if first.title != "device" else ""
