@@ -96,7 +96,7 @@ class FindingGroup:
     @property
     def remedy_names_devices(self) -> bool:
         """Whether the first finding's remedy says where to apply it."""
-        return any(name in (self.first.remedy or "") for name in self.first.devices)
+        return not set(_WORD.findall(self.first.remedy or "")).isdisjoint(self.first.devices)
 
     @property
     def owners(self) -> list["FindingGroup"]:

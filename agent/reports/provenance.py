@@ -18,7 +18,7 @@ SECOND_HAND = (
 
 
 def stack_age(assessment: Assessment) -> int | None:
-    """The validated stack's age in months at the last capture. None for a quote: we read no clock."""
+    """The stack's age in months at the last capture. None for a quote: we read no clock."""
     as_of = assessment.site.as_of
     return assessment.stack.age_in_months(as_of.date()) if as_of else None
 
