@@ -92,8 +92,9 @@ def _causes(results: dict[str, list[Result]]) -> dict[_Failure, _Failure]:
     placed: defaultdict[tuple[str, Place], list[_Failure]] = defaultdict(list)
     for rule, own in results.items():
         for number, result in enumerate(own):
-            names = (rule, f"{rule}/{result.details.get('kind')}")
-            for name in names if result.outcome == "fail" else ():
+            if result.outcome != "fail":
+                continue
+            for name in (rule, f"{rule}/{result.details.get('kind')}"):
                 named[name].append(at := _Failure(rule, number))
                 for subject in (*result.subjects, *result.devices):
                     placed[name, _place(subject)].append(at)

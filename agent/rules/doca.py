@@ -65,6 +65,7 @@ def _layer(
     value: Value[Version],
     catalog: Catalog,
 ) -> Result:
+    """Judge a card's firmware or BFB against the host's DOCA, which is called `name`."""
     server = card.device
     if not isinstance(value, Known):
         return unknown(card, f"A card's {layer} is not known.", value)
@@ -105,16 +106,19 @@ def _cycles_apart(
     host: DocaRelease, layer: str, version: Version, catalog: Catalog
 ) -> tuple[int, int | None]:
     """The least and most release cycles between the host's DOCA and a card's version."""
-    # A version older than our table is at least one cycle before the table's oldest.
-    name, oldest = min(catalog.doca_releases.items(), key=lambda item: Version(item[0]))
     if layer == "BFB":
-        release, is_older = catalog.doca_release_of(version), version < Version(name)
+        release = catalog.doca_release_of(version)
     else:
         found = catalog.doca_release(firmware_minor=version.minor)
         release = found[1] if found else None
-        is_older = version.minor < (oldest.firmware_minor or 0)
     if release:
         return abs(host.cycle - release.cycle), abs(host.cycle - release.cycle)
+    # A version older than our table is at least one cycle before the table's oldest.
+    name, oldest = min(catalog.doca_releases.items(), key=lambda item: Version(item[0]))
+    if layer == "BFB":
+        is_older = version < Version(name)
+    else:
+        is_older = version.minor < (oldest.firmware_minor or 0)
     return (host.cycle - oldest.cycle + 1 if is_older else 0), None
 
 

@@ -23,6 +23,11 @@ class Count:
     total: int
 
     @property
+    def days(self) -> float:
+        """`seconds` in days; 0 where that was not read."""
+        return (self.seconds or 0) / _DAY_S
+
+    @property
     def per_day(self) -> float | None:
         return self.number * _DAY_S / self.seconds if self.seconds else None
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from sitesweep.collectors.read import Want
+from sitesweep.parsers.fact import Fact
 from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.storage import NodeInterface
 from sitesweep.rules.rule import Details, Proof, Result, failed, passed, unknown
@@ -32,6 +33,7 @@ Seen = Fault | Value[Any]
 
 
 def for_each_cable(site: Site, judge: Callable[[Cable], Iterable[Seen]]) -> Iterator[Result]:
+    """Judge every cable: a failure for each faulty one, and one pass for each device."""
     unlisted = _unlisted_ports(site)
     yield from (unknown(device, "", lack) for device, lack in unlisted.items())
     far_end_unread = _far_ends_unread(site, unlisted)
@@ -75,8 +77,16 @@ def _may_be_read(lack: Unread) -> bool:
     return bool(lack.command) and (lack.trouble is not None or not lack.evidence)
 
 
+def if_read(end: End, kind: type[Fact], field: str) -> Known[Any] | None:
+    """A field of a port's fact, or None. It is much quicker than asking why it was not read."""
+    for fact in end.facts(kind):
+        if getattr(fact, field) is not None and isinstance(value := end.get(kind, field), Known):
+            return value
+    return None
+
+
 def lacking_at(end: End, value: Value[T]) -> Value[T]:
-    """Where no command could read one end, only that end's device is left unchecked."""
+    """Tie a value that no command could read to its end, so that only that end is unchecked."""
     if isinstance(value, Unread) and not value.command:
         return replace(value, device=end.device.name)
     return value

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.collectors.read import Want
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.fact import Fact
 from sitesweep.rules.rule import Finder, Result, RuleFunction, unknown
@@ -12,19 +13,35 @@ from sitesweep.site.gpus import NamedGpus, gpu_title
 from sitesweep.site.model import Site
 from sitesweep.site.server import Gpu, Server
 from sitesweep.site.subject import Subject
-from sitesweep.site.value import Unread
+from sitesweep.site.value import Basis, Known, Unread, value_of
 
 
 def each_host(site: Site) -> Iterator[Server]:
     return (server for server in site.servers if not (server.planned or server.arm_side))
 
 
+def gpus_of(server: Server, *wants: Want) -> list[Gpu]:
+    """The listed GPUs, and those that such facts name, as in pasted output.
+
+    Every rule gets the same objects, so that each value of a GPU is worked out once.
+    """
+
+    def find(_: Server) -> Known[list[Gpu]]:
+        gpus = NamedGpus(server)
+        for wanted in wants:
+            for known in server.all(wanted.kind, **dict(wanted.where)):
+                gpus.named_in(known)
+        return Known(gpus.all, Basis.INFERRED)
+
+    return value_of(server.remembered((NamedGpus, wants), find)) or []
+
+
 def each_gpu(*kinds: type[Fact]) -> Finder:
-    """Finds the listed GPUs, and those that facts of these kinds name, as in pasted output."""
+    """Finds the GPUs of every host, with those that only facts of these kinds name."""
 
     def find(site: Site) -> Iterator[Gpu | Result]:
         for server in each_host(site):
-            gpus = NamedGpus(server, *kinds).all
+            gpus = gpus_of(server, *map(Want, kinds))
             if not gpus and isinstance(server.gpus, Unread):
                 yield unknown(server, "", server.gpus)
             yield from gpus
@@ -44,7 +61,7 @@ def naming_parts(judge: RuleFunction) -> RuleFunction:
                 yield result
         for results in alike.values():
             parts = tuple(part for result in results for part in result.subjects)
-            names = listing(map(name_of, parts))
+            names = listing(map(_name_of, parts))
             yield replace(
                 results[0],
                 subjects=parts,
@@ -55,5 +72,5 @@ def naming_parts(judge: RuleFunction) -> RuleFunction:
     return run
 
 
-def name_of(part: Subject) -> str:
+def _name_of(part: Subject) -> str:
     return gpu_title(part) if isinstance(part, Gpu) else f"the card at {part.name}"

@@ -13,7 +13,6 @@ from sitesweep.site.gpus import is_guest
 from sitesweep.site.server import Gpu
 from sitesweep.site.value import Evidence, Known, Unread, first_unread, value_of
 
-_DAY_S = 86_400
 _UNCORRECTABLE = "the memory has had errors that ECC could not correct."
 # The gravest comes first.
 _MEMORY_FAULTS = {
@@ -43,14 +42,14 @@ def memory(gpu: Gpu, status: GpuStatus) -> Result:
     if status.recovery_action not in (None, "None"):
         summary = f'the driver asks for "{status.recovery_action}".'
         return failed(gpu, summary, gpu.get(GpuStatus, "recovery_action"), kind="reset")
-    return _passed_on(gpu, "remap_pending", "remap_failed", "dram_errors")
+    return _passed_on(gpu, status, "remap_pending", "remap_failed", "dram_errors")
 
 
 @rule("gpu-throttle")
 @naming_parts
 @for_each(each_gpu(GpuStatus), needs=GpuStatus)
 def throttle(gpu: Gpu, status: GpuStatus) -> Result:
-    return _first_fault(gpu, status, _SLOWDOWNS) or _passed_on(gpu, *_SLOWDOWNS)
+    return _first_fault(gpu, status, _SLOWDOWNS) or _passed_on(gpu, status, *_SLOWDOWNS)
 
 
 @rule("gpu-fabric")
@@ -66,7 +65,7 @@ def fabric(gpu: Gpu, status: GpuStatus) -> Result | None:
     if outcome not in (None, "Success", "NVML_SUCCESS"):
         summary = f'the NVLink fabric\'s status is "{outcome}"; it should be "Success".'
         return failed(gpu, summary, gpu.get(GpuStatus, "fabric_status"))
-    return _passed_on(gpu, "fabric_state", "fabric_status")
+    return _passed_on(gpu, status, "fabric_state", "fabric_status")
 
 
 def _first_fault(gpu: Gpu, status: GpuStatus, faults: dict[str, str]) -> Result | None:
@@ -77,11 +76,12 @@ def _first_fault(gpu: Gpu, status: GpuStatus, faults: dict[str, str]) -> Result 
     return failed(gpu, faults[field], gpu.get(GpuStatus, field), kind=kind)
 
 
-def _passed_on(gpu: Gpu, *fields: str) -> Result:
+def _passed_on(gpu: Gpu, status: GpuStatus, *fields: str) -> Result:
     """A pass, if each of these fields was read: `N/A` is not a zero."""
-    values = [gpu.get(GpuStatus, field) for field in fields]
-    because = first_unread(*values)
-    return unknown(gpu, "", because) if because else passed(gpu, "", values[0])
+    blank = (gpu.get(GpuStatus, field) for field in fields if getattr(status, field) is None)
+    if because := first_unread(*blank):
+        return unknown(gpu, "", because)
+    return passed(gpu, "", gpu.get(GpuStatus, fields[0]))
 
 
 @rule("gpu-nvlink")
@@ -146,8 +146,6 @@ def _link_errors(gpu: Gpu, catalog: Catalog) -> Iterator[Result]:
 
 
 def _errors_allowed(name: str, count: Count, catalog: Catalog) -> float:
-    seconds = max(count.seconds or 0, 1)
     if name == "CRC":
-        return catalog.threshold("nvlink-crc-errors-a-second") * seconds
-    days = 0 if count.is_rise else max(seconds / _DAY_S, 1)
-    return catalog.threshold("nvlink-errors-a-day") * days
+        return catalog.threshold("nvlink-crc-errors-a-second") * max(count.seconds or 0, 1)
+    return 0 if count.is_rise else catalog.threshold("nvlink-errors-a-day") * max(count.days, 1)

@@ -19,7 +19,7 @@ _FEWEST_RAILS = 4
 """Fewer like cards are a host's ordinary uplinks."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rails:
     """A GPU host's east-west cards, each as its ports."""
 

@@ -13,6 +13,7 @@ from sitesweep.rules.health.cable_results import (
     Fault,
     Seen,
     for_each_cable,
+    if_read,
     is_down,
     lacking_at,
     name_in,
@@ -25,8 +26,6 @@ from sitesweep.site.counters import Count, counter
 from sitesweep.site.model import Site
 from sitesweep.site.switch import PanelPort
 from sitesweep.site.value import Known, Unread, Value, first_unread, value_of
-
-_DAY_S = 86_400
 
 
 class Tally(NamedTuple):
@@ -65,7 +64,7 @@ def link_flaps(site: Site, catalog: Catalog) -> Iterator[Result]:
     ports = grouped(site.cables.of, lambda end: end.device)
 
     def from_boots(cable: Cable, end: End) -> int:
-        """A host's boots flap all its links alike, so its calmest on another switch shows them."""
+        """The flaps that a host's boots explain: those of its calmest link to another switch."""
         host = cable.far(end)
         fars = map(site.cables.far, ports[host.device]) if isinstance(host, CardPort) else ()
         counts = (flaps_of(far) for far in fars if far and far.device is not end.device)
@@ -81,10 +80,10 @@ def link_flaps(site: Site, catalog: Catalog) -> Iterator[Result]:
                 found = judged(cable, end, tally, count, catalog, from_boots(cable, end))
             seen.append(found)
         # Both ends count the same flaps, so one that was never read costs nothing.
-        is_counted = any(isinstance(each, Known) for each in seen)
+        one_was_read = any(isinstance(each, Known) for each in seen)
         for each in seen:
             if not isinstance(each, Unread) or not (
-                is_down(cable) or (is_counted and each.excused)
+                is_down(cable) or (one_was_read and each.excused)
             ):
                 yield each
 
@@ -106,29 +105,27 @@ def count_of(end: End, tally: Tally) -> Value[Count]:
     """A counter of a port. A total is taken over the time since its tool says it was cleared."""
     count = counter(end, tally.kind, tally.field)
     if isinstance(count, Known) and not count.value.is_rise:
-        minutes = end.get(PortCounters, "minutes")
-        if isinstance(minutes, Known) and minutes.source == count.source:
+        minutes = if_read(end, PortCounters, "minutes")
+        if minutes and minutes.source == count.source:
             return replace(count, value=replace(count.value, seconds=minutes.value * 60))
     return count
 
 
 def is_counted(end: End, tally: Tally) -> bool:
-    """Whether the counter was read. It is much quicker than asking why it was not."""
-    wanted = Want(tally.kind)
-    facts = (fact for view in end.views for _, fact in view.found(wanted))
-    return any(getattr(fact, tally.field) is not None for fact in facts)
+    return if_read(end, tally.kind, tally.field) is not None
 
 
 def judged(
-    cable: Cable, end: End, tally: Tally, count: Value[Count], catalog: Catalog, excused: int = 0
+    cable: Cable, end: End, tally: Tally, count: Value[Count], catalog: Catalog, from_boots: int = 0
 ) -> Seen:
+    """Hold a count to its limits. `from_boots` of its total are not held against the link."""
     if not isinstance(count, Known):
         return count
     counted, limit = count.value, catalog.threshold(tally.limit)
-    number = counted.number * tally.weight - (0 if counted.is_rise else excused)
+    number = counted.number * tally.weight - (0 if counted.is_rise else from_boots)
     # Over a long uptime, a bad week would vanish in the average.
     longest = catalog.threshold("counter-days")
-    days = min((counted.seconds or 0) / _DAY_S or longest, longest)
+    days = min(counted.days or longest, longest)
     is_many = number >= catalog.threshold(tally.floor)
     if (number and counted.is_rise and not tally.may_rise) or (is_many and number > limit * days):
         return Fault(f"{name_in(cable, end)} counted {counted.of(tally.words)}.", (count,))
@@ -138,6 +135,7 @@ def judged(
 
 
 def flaps_of(end: End) -> tuple[Tally, Value[Count]]:
+    """The first counter of flaps that the port has, and its count."""
     tally = next((each for each in FLAPS if is_counted(end, each)), None)
     return (tally, count_of(end, tally)) if tally else (_CHANGES, _lack(end, FLAPS))
 

@@ -10,12 +10,13 @@ from sitesweep.inputs.text import counted, listing
 from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.links import PhysicalLink
 from sitesweep.parsers.facts.network import Optic, SwitchPort
-from sitesweep.rules.health.cable_results import Fault, Seen, for_each_cable
+from sitesweep.rules.health.cable_results import Fault, Seen, for_each_cable, if_read
 from sitesweep.rules.health.like_ports import LikePorts, grouped
 from sitesweep.rules.rule import Result, rule
 from sitesweep.site.cables import Cable, End, StoragePort, port_title
 from sitesweep.site.card import CardPort
 from sitesweep.site.model import Site
+from sitesweep.site.storage import BACK_END_NETWORKS
 from sitesweep.site.subject import Device
 from sitesweep.site.switch import PanelPort
 from sitesweep.site.value import Known, Unread, value_of
@@ -32,6 +33,8 @@ def link_down(site: Site, catalog: Catalog) -> Iterator[Result]:
 
 
 class DownPorts:
+    """Weighs the signs that a port which is down is meant to be up."""
+
     def __init__(self, site: Site) -> None:
         self._cables, self._like = site.cables, LikePorts(site)
         self._states = Counter((self._like.place(end), value_of(end.up)) for end in site.cables.of)
@@ -48,11 +51,11 @@ class DownPorts:
     def _host_port(self, port: CardPort | StoragePort, cable: Cable) -> Iterator[Seen]:
         signs = dict(self._signs(port, cable))
         if sum(signs.values()) >= _ENOUGH:
-            advice = port.get(PhysicalLink, "advice")
+            advice = if_read(port, PhysicalLink, "advice")
             words = f"It is down, but {listing(signs)}."
-            words += f' The card says: "{advice.value}".' if isinstance(advice, Known) else ""
-            words += "" if cable.has_two_names else self._likely_far_end(port)
-            yield Fault(words, (port.up, *([advice] if isinstance(advice, Known) else [])))
+            words += f' The card says: "{advice.value}".' if advice else ""
+            words += "" if cable.has_two_names else self._far_end_in_words(port)
+            yield Fault(words, (port.up, advice) if advice else (port.up,))
         elif self._states[self._like.place(port), False] == 1 and (
             signs or not _was_examined(port)
         ):
@@ -65,7 +68,7 @@ class DownPorts:
             like = counted(up, "like node" if isinstance(port, StoragePort) else "like host")
             yield f"the same port is up on {like}", min(up, _ENOUGH)
         if isinstance(port, StoragePort):
-            if port.interface.value.addresses and port.network in ("int-a", "int-b"):
+            if port.interface.value.addresses and port.network in BACK_END_NETWORKS:
                 yield f"it is the node's {port.network} port", _ENOUGH
             elif port.interface.value.addresses:
                 yield "it has an address", _WEAK
@@ -85,7 +88,7 @@ class DownPorts:
         if isinstance(port.optic, Known) or cable.link:
             yield "a cable or module is plugged in", _WEAK
 
-    def _likely_far_end(self, port: End) -> str:
+    def _far_end_in_words(self, port: End) -> str:
         if not (far := self.likely_far_end(port)):
             return ""
         likely = f"on {far.name}" if isinstance(far, Device) else port_title(far)
@@ -95,10 +98,10 @@ class DownPorts:
         """Where the same port leads on the hosts that share this one's other switches."""
         votes: Counter[Device] = Counter()
         for own in self._ports[port.device]:
-            if (far := self._cables.far(own)) and _owner(own) is _owner(port):
+            if (far := self._cables.far(own)) and _machine(own) is _machine(port):
                 sharing = self._sharing[self._like.place(own), far.device]
                 for other in islice(sharing, _MOST_ASKED):
-                    if twin := self._far_switch.get((_owner(other), self._like.place(port))):
+                    if twin := self._far_switch.get((_machine(other), self._like.place(port))):
                         votes[twin] += 1
         if not votes or (best := votes.most_common(1)[0])[1] * 2 <= votes.total():
             return None
@@ -114,7 +117,7 @@ class DownPorts:
     @cached_property
     def _far_switch(self) -> dict[tuple[object, Hashable], Device]:
         fars = ((end, self._cables.far(end)) for end in self._cables.of)
-        return {(_owner(end), self._like.place(end)): far.device for end, far in fars if far}
+        return {(_machine(end), self._like.place(end)): far.device for end, far in fars if far}
 
     @cached_property
     def _sharing(self) -> dict[Hashable, list[End]]:
@@ -185,7 +188,8 @@ def _is_up(ports: list[CardPort]) -> bool:
     return any(value_of(port.up) for port in ports)
 
 
-def _owner(end: End) -> object:
+def _machine(end: End) -> object:
+    """The storage node, host or switch that has the port."""
     return end.node if isinstance(end, StoragePort) else end.device
 
 

@@ -1,6 +1,7 @@
 """Links whose speed or MTU differs from their far end's, or from that of links like them."""
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import cache
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import counted
@@ -8,12 +9,20 @@ from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.links import PhysicalLink
 from sitesweep.parsers.facts.network import SwitchPort
 from sitesweep.parsers.facts.storage import ExternalInterface, InternalNetwork
-from sitesweep.rules.health.cable_results import Fault, Seen, for_each_cable, is_down, name_in
-from sitesweep.rules.health.like_ports import LikePorts, Usual, grouped
+from sitesweep.rules.health.cable_results import (
+    Fault,
+    Seen,
+    for_each_cable,
+    if_read,
+    is_down,
+    name_in,
+)
+from sitesweep.rules.health.like_ports import LikePorts, Rails, Usual, grouped
 from sitesweep.rules.rule import Result, rule
 from sitesweep.site.cables import Cable, End, StoragePort
 from sitesweep.site.card import CardPort
 from sitesweep.site.model import Site
+from sitesweep.site.storage import BACK_END_NETWORKS
 from sitesweep.site.switch import PanelPort
 from sitesweep.site.value import Known, Unread, Value, preferred, value_of
 
@@ -24,11 +33,16 @@ _NOTHING_LIKE_IT = Unread("a link has no like links to compare its speed with")
 def link_speed(site: Site, catalog: Catalog) -> Iterator[Result]:
     like, cables = LikePorts(site), site.cables
 
+    @cache
     def speed_of(end: End) -> Value[int]:
         return preferred(each.speed_mbps for each in cables.of[end].ends)
 
+    @cache
+    def usual_on(rails: Rails) -> Usual | None:
+        return Usual.of(speed_of(p) for card in rails.cards for p in card if value_of(p.up))
+
     def kind_of(end: End) -> Hashable:
-        """Parallel links between two switches are alike; so are like ports on like switches."""
+        """What like links share: their two switches; or their port and their switch's model."""
         far = cables.far(end)
         if isinstance(end, PanelPort):
             return frozenset((end.device, far.device)) if far else end
@@ -37,16 +51,14 @@ def link_speed(site: Site, catalog: Catalog) -> Iterator[Result]:
     usual = _usual_by(site, kind_of, speed_of)
 
     def judge(cable: Cable) -> Iterator[Seen]:
-        end = cable.ends[0]
-        # What an unknown device on a switch should run at is not ours to say.
-        if is_down(cable) or (isinstance(end, PanelPort) and not cable.far(end)):
+        if not _is_judged(cable):
             return
+        end = cable.ends[0]
         yield (speed := speed_of(end))
         if not isinstance(speed, Known):
             return
         others, rails = usual[kind_of(end)], like.rails.get(end)
-        ports = (port for card in rails.cards for port in card) if rails else ()
-        own = Usual.of(speed_of(port) for port in ports if value_of(port.up))
+        own = usual_on(rails) if rails else None
         if others and speed.value < others.example.value:
             yield _slower(speed, others, "like link")
         elif rails and own and speed.value < own.example.value and rails.are_short(own.count):
@@ -55,6 +67,12 @@ def link_speed(site: Site, catalog: Catalog) -> Iterator[Result]:
             yield _NOTHING_LIKE_IT
 
     return for_each_cable(site, judge)
+
+
+def _is_judged(cable: Cable) -> bool:
+    """Whether it is not down, nor to an unknown device, whose settings are not ours to judge."""
+    end = cable.ends[0]
+    return not (is_down(cable) or (isinstance(end, PanelPort) and not cable.far(end)))
 
 
 def _slower(speed: Known[int], usual: Usual, noun: str) -> Fault:
@@ -68,9 +86,9 @@ def link_mtu(site: Site, catalog: Catalog) -> Iterator[Result]:
     usual = _usual_by(site, like.place, _mtu)
 
     def judge(cable: Cable) -> Iterator[Seen]:
-        end = cable.ends[0]
-        if is_down(cable) or (isinstance(end, PanelPort) and not cable.far(end)):
+        if not _is_judged(cable):
             return
+        end = cable.ends[0]
         yield from map(_mtu, cable.ends)
         yield from _mismatch(cable, catalog)
         unusual = list(_unusual(cable, usual[like.place(end)])) if isinstance(end, CardPort) else []
@@ -108,9 +126,9 @@ def _unusual(cable: Cable, usual: Usual | None) -> Iterator[Fault]:
 
 def _too_small_for_rdma(cable: Cable, catalog: Catalog) -> Iterator[Fault]:
     rail, least = cable.ends[0], catalog.threshold("rail-mtu")
-    active, most = (rail.get(PhysicalLink, field) for field in ("rdma_mtu", "most_rdma_mtu"))
+    active, most = (if_read(rail, PhysicalLink, field) for field in ("rdma_mtu", "most_rdma_mtu"))
     mtu = _mtu(rail)
-    if isinstance(active, Known) and isinstance(most, Known) and active.value < most.value:
+    if active and most and active.value < most.value:
         yield Fault(f"RDMA uses MTU {active.value}; the card can use {most.value}.", (active,))
     # IPoIB's MTU is not that of RDMA.
     elif (
@@ -122,7 +140,7 @@ def _too_small_for_rdma(cable: Cable, catalog: Catalog) -> Iterator[Fault]:
 def _mtu(end: End) -> Value[int]:
     if not isinstance(end, StoragePort):
         return end.get(SwitchPort if isinstance(end, PanelPort) else Interface, "mtu")
-    if end.network in ("int-a", "int-b"):
+    if end.network in BACK_END_NETWORKS:
         return end.device.get(InternalNetwork, "mtu", name=str(end.network))
     return end.node.get(ExternalInterface, "mtu", nic=end.interface.value.name)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.collectors.read import want
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.facts.gpu import (
     GpuModule,
@@ -15,11 +16,11 @@ from sitesweep.parsers.facts.gpu import (
 )
 from sitesweep.parsers.facts.host import pci_address
 from sitesweep.parsers.versions import Version
-from sitesweep.rules.health.gpu_results import each_host, naming_parts
+from sitesweep.rules.health.gpu_results import each_host, gpus_of, naming_parts
 from sitesweep.rules.rule import Result, failed, for_each, passed, rule, unknown
 from sitesweep.site.card import Card
 from sitesweep.site.counters import counter
-from sitesweep.site.gpus import NamedGpus, is_guest
+from sitesweep.site.gpus import is_guest
 from sitesweep.site.server import Gpu, Server
 from sitesweep.site.subject import Part
 from sitesweep.site.value import Absent, Known, Unread, first_unread, value_of
@@ -32,24 +33,25 @@ _IDLE = Unread("an idle GPU slows its PCIe link down: read it again while a job 
 Links = dict[str, Known[PciLink]]
 
 
-def _parts(server: Server) -> list[Part]:
-    """Its GPUs and cards. Pasted output may name some that no list has."""
-    gpus = NamedGpus(server, GpuStatus)
-    for link in server.all(PciLink, kind="gpu"):
-        gpus.named_in(link)
+def _gpus(server: Server) -> list[Gpu]:
+    return gpus_of(server, want(GpuStatus), want(PciLink, kind="gpu"))
+
+
+def _cards(server: Server) -> list[Card]:
+    """The cards that its host sees. Pasted output may name some that no list has."""
     cards = {card.name[:-2]: card for card in server.cards if card.seen_by_host}
-    named = [*server.all(PciLink, kind="card"), *server.all(PciLimit, kind="card")]
-    for known in named if server.cards_unread else ():
-        pci = known.field("pci").value
-        cards.setdefault(pci[:-2], Card(name=pci[:-1] + "0", device=server, family=None))
-    return [*gpus.all, *cards.values()]
+    for kind in (PciLink, PciLimit) if server.cards_unread else ():
+        for known in server.all(kind, kind="card"):
+            pci = known.field("pci").value
+            cards.setdefault(pci[:-2], Card(name=pci[:-1] + "0", device=server, family=None))
+    return list(cards.values())
 
 
 @rule("pcie-link")
 @naming_parts
 @for_each(each_host)
 def pcie_link(server: Server, catalog: Catalog) -> Iterator[Result]:
-    parts = _parts(server)
+    parts = [*_gpus(server), *_cards(server)]
     if parts and is_guest(server):
         yield unknown(server, "", _GUEST)
         return
@@ -103,7 +105,7 @@ def _way_up(part: Part, links: Links, catalog: Catalog) -> Iterator[Result]:
 
 
 def _own_link(part: Part, links: Links) -> Known[PciLink] | None:
-    """A working GPU's comes from nvidia-smi, which read the load and the link at one time."""
+    """The part's own link. A working GPU's is from nvidia-smi, which reads it with the load."""
     own = links.get(part.name)
     known = part.get(GpuStatus) if isinstance(part, Gpu) else None
     if not isinstance(known, Known) or (own and not _is_working(part)):
@@ -190,11 +192,9 @@ def _replays(gpu: Gpu, catalog: Catalog) -> Iterator[Result]:
             yield unknown(gpu, "", Unread("PCIe replays were counted over an unknown time"))
 
 
-def _gpus_and_cards(server: Server) -> tuple[list[Part], list[Part], Unread | None]:
+def _gpus_and_cards(server: Server) -> tuple[list[Gpu], list[Card], Unread | None]:
     """Both kinds of part; and, where one kind is lacking, why the host may still have it."""
-    parts = _parts(server)
-    gpus: list[Part] = [part for part in parts if isinstance(part, Gpu)]
-    cards: list[Part] = [part for part in parts if isinstance(part, Card)]
+    gpus, cards = _gpus(server), _cards(server)
     doubts = (gpus or first_unread(server.gpus), cards or server.cards_unread)
     lacks = [doubt for doubt in doubts if isinstance(doubt, Unread)]
     return gpus, cards, lacks[0] if lacks and all(doubts) else None
@@ -213,7 +213,8 @@ def acs(server: Server) -> Iterator[Result]:
         return
     above_cards = [_above(card, bridges) for card in cards]
     for gpu in gpus if cards and bridges else ():
-        between = [bridges[pci] for pci in _between(_above(gpu, bridges), above_cards)]
+        above_gpu = _above(gpu, bridges)
+        between = [bridges[pci] for pci in _between(above_gpu, above_cards)]
         if turned_on := [bridge for bridge in between if bridge.value.acs]:
             summary = (
                 "ACS is on between the GPU and its network card, so traffic detours by the CPU."
@@ -221,21 +222,22 @@ def acs(server: Server) -> Iterator[Result]:
             yield failed(gpu, summary, *turned_on)
         elif not all(bridge.value.is_express for bridge in between):
             yield unknown(gpu, "", server.doubt(PciBridge, "lspci shows ACS only to root"))
-        elif not all(above_cards) or not _above(gpu, bridges):
+        elif not (above_gpu and all(above_cards)):
             yield unknown(gpu, "", server.doubt(PciBridge, "not every PCI bridge was read"))
         elif between:
             yield passed(gpu, "", *between)
 
 
 def _above(part: Part, bridges: dict[str, Known[PciBridge]]) -> set[str]:
+    """The bridges between the part and the CPU."""
     if not pci_address(part.name):
         return set()
     domain, bus, _ = part.name.split(":")
+    number = int(bus, 16)
     return {
         pci
         for pci, known in bridges.items()
-        if pci.startswith(f"{domain}:")
-        and known.value.first_bus <= int(bus, 16) <= known.value.last_bus
+        if known.value.first_bus <= number <= known.value.last_bus and pci.startswith(f"{domain}:")
     }
 
 

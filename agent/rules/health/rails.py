@@ -8,7 +8,7 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.facts.network import short_name
 from sitesweep.rules.rule import Proof, Result, failed, passed, rule, unknown
-from sitesweep.site.card import CardPort
+from sitesweep.site.card import Card, CardPort
 from sitesweep.site.directory import DEFAULT_NAMES
 from sitesweep.site.fabric import is_infiniband, rails
 from sitesweep.site.model import Link, Peer, Site
@@ -52,11 +52,12 @@ class _Stray:
 @rule("rail-alignment")
 def rail_alignment(site: Site, catalog: Catalog) -> Iterator[Result]:
     ends = _SwitchEnds(site)
-    for server in site.servers:
-        if lack := _rails_unread(server, ends):
+    rails_of = {server: rails(server) for server in site.servers}
+    for server, cards in rails_of.items():
+        if lack := _rails_unread(server, cards, ends):
             yield unknown([server, *ends.switches_of[server.name]], "", lack)
     strays: list[_Stray] = []
-    for like in _like_hosts(site):
+    for like in _like_hosts(rails_of):
         hosts = {
             server: {place: rail for place, port in ports.items() if (rail := ends.rail(port))}
             for server, ports in like.items()
@@ -96,9 +97,8 @@ class _SwitchEnds:
         return None
 
 
-def _rails_unread(server: Server, ends: _SwitchEnds) -> Unread | None:
+def _rails_unread(server: Server, cards: list[Card], ends: _SwitchEnds) -> Unread | None:
     """Why a host may have a working rail whose leaf we do not know."""
-    cards = rails(server)
     if not cards:
         return first_unread(server.gpus) or (server.cards_unread if value_of(server.gpus) else None)
     if all(map(is_infiniband, cards)):
@@ -108,12 +108,14 @@ def _rails_unread(server: Server, ends: _SwitchEnds) -> Unread | None:
     return server.ports_unread or (Unread("no LLDP shows a rail's leaf") if is_silent else None)
 
 
-def _like_hosts(site: Site) -> Iterable[dict[Server, dict[Position, CardPort]]]:
+def _like_hosts(
+    rails_of: Mapping[Server, list[Card]],
+) -> Iterable[dict[Server, dict[Position, CardPort]]]:
     """The rail ports of each set of hosts with one model and one number of cards.
 
     PCI order counts, since addresses can differ. A host that lost a card is placed by address.
     """
-    cards = {s: {c.name: c for c in rails(s) if c.seen_by_host} for s in site.servers}
+    cards = {s: {c.name: c for c in own if c.seen_by_host} for s, own in rails_of.items()}
     layouts: dict[str | None, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for server, own in cards.items():
         if own:

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.network import Roce
 from sitesweep.parsers.facts.roce import DscpPriority, PortProfile, RoceProfile
-from sitesweep.rules.rule import Proof, Result, RuleFunction, failed, unknown
+from sitesweep.rules.health.cable_results import Fault
+from sitesweep.rules.rule import Result, RuleFunction, failed, unknown
 from sitesweep.site.model import Site
 from sitesweep.site.roce import Rail
 from sitesweep.site.roles import may_be_back_end
@@ -22,13 +23,6 @@ ROCE_IS_OFF = Unread("RoCE is off on the switch")
 _BACK_END = "the switch may carry a PowerScale back end, so it must not be changed for RoCE"
 
 
-class Fault(NamedTuple):
-    """What is wrong with a rail, in words that do not name it."""
-
-    text: str
-    proof: tuple[Proof, ...]
-
-
 def unjudged(reasons: dict[Device, Unread]) -> Iterator[Result]:
     return (unknown(device, "", why) for device, why in reasons.items())
 
@@ -39,13 +33,15 @@ def sparing_back_ends(judge: RuleFunction) -> RuleFunction:
     def run(site: Site, catalog: Catalog) -> Iterator[Result]:
         for result in judge(site, catalog):
             switch = result.devices[0]
-            is_spared = (
+            if (
                 result.outcome == "fail"
                 and isinstance(switch, Switch)
                 and (Role.BACKEND in switch.roles or may_be_back_end(switch, site))
-            )
-            why = Unread(f"{_BACK_END}. What was seen: {result.summary.rstrip('.')}")
-            yield unknown(switch, "", why) if is_spared else result
+            ):
+                why = Unread(f"{_BACK_END}. What was seen: {result.summary.rstrip('.')}")
+                yield unknown(switch, "", why)
+            else:
+                yield result
 
     return run
 
@@ -87,7 +83,7 @@ def on_rails(faults: Iterable[tuple[Rail, Fault]]) -> Iterator[Result]:
     """One failure for each kind of fault of one host, which names both ends of its cables."""
     alike: dict[str, list[tuple[Rail, Fault]]] = defaultdict(list)
     for rail, fault in faults:
-        alike[fault.text].append((rail, fault))
+        alike[fault.words].append((rail, fault))
     for text, group in alike.items():
         ports = [port for rail, _ in group for port in (rail.port, rail.leaf_port)]
         proof = [item for rail, fault in group for item in (*fault.proof, rail.link)]

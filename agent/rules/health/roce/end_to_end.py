@@ -5,8 +5,8 @@ from functools import cache
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.parsers.facts.roce import CardQos, DscpPriority, Marking
+from sitesweep.rules.health.cable_results import Fault
 from sitesweep.rules.health.roce.common import (
-    Fault,
     dscp_map,
     in_words,
     is_lossless,

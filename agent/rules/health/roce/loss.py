@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sitesweep.catalog.model import Catalog
 from sitesweep.parsers.facts.links import PortCounters
 from sitesweep.parsers.facts.roce import RETRY_COUNTERS, RdmaRetries, RoceDiscards
-from sitesweep.rules.health.roce.common import Fault, is_lossless, on_rails, unjudged
+from sitesweep.rules.health.cable_results import Fault
+from sitesweep.rules.health.roce.common import is_lossless, on_rails, unjudged
 from sitesweep.rules.rule import Result, failed, passed, rule, unknown
 from sitesweep.site.counters import Count, counter
 from sitesweep.site.model import Link, Site
@@ -15,7 +16,6 @@ from sitesweep.site.subject import Subject
 from sitesweep.site.switch import PanelPort, Switch
 from sitesweep.site.value import Absent, Known, Unread, Value, value_of
 
-_DAY_S = 86_400
 _LONGEST_UPTIME_DAYS = 3_650
 _NO_UPTIME = Unread("a counter is not zero, and the uptime was not read: sweep with --watch")
 
@@ -108,9 +108,9 @@ def _too_many(count: Value[Count], most_a_day: float) -> Value[bool]:
     """Whether a counter rose while it was watched, or has a total too high for its uptime."""
     if not isinstance(count, Known):
         return count
-    number, seconds = count.value.number, count.value.seconds
+    number, days = count.value.number, count.value.days
     if count.value.is_rise or not number:
         return count.saying(number > 0)
-    if seconds:
-        return count.saying(number > most_a_day * max(1, seconds / _DAY_S))
+    if days:
+        return count.saying(number > most_a_day * max(1, days))
     return count.saying(True) if number > most_a_day * _LONGEST_UPTIME_DAYS else _NO_UPTIME
