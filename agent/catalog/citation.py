@@ -27,7 +27,8 @@ class Citation:
         return self.id != _OURS and not self.seen
 
     @property
-    def hand(self) -> str:
+    def provenance(self) -> str:
+        """How we know the fact, in words."""
         if self.id == _OURS:
             return "no vendor's document"
         return "second-hand" if self.second_hand else "seen in the document"

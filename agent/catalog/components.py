@@ -87,7 +87,8 @@ def by_family(components: dict[str, Any]) -> dict[str, Any]:
     for name, entry in components.items():
         if _FAMILY not in name:
             expanded[name] = entry
-        for family in families().values() if _FAMILY in name else ():
+            continue
+        for family in families().values():
             own = {"family": family.id, "title": entry["title"].replace(_FAMILY, family.title)}
             expanded[name.replace(_FAMILY, family.id)] = entry | own
     return expanded

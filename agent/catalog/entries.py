@@ -8,7 +8,7 @@ from pydantic import Field
 
 from sitesweep.catalog.spellings import UNDATED, Month, Speed, Speeds, Words
 from sitesweep.inputs.forms import Form, listed, one_of
-from sitesweep.parsers.versions import Firmware, Semver, Version
+from sitesweep.parsers.versions import DriverTag, Firmware, Semver, Version
 
 Severity = Literal["blocker", "gap", "warning", "note"]
 Area = Literal["versions", "support", "health"]
@@ -216,6 +216,11 @@ class ShippedDrivers(Sourced):
     drivers: Words
     lts_known: bool = True
     """False where we lack its LTS tag, so that a tag which is not listed may still be shipped."""
+
+    def include(self, tag: str) -> bool:
+        """Whether the tag names one of these drivers, in any spelling."""
+        found, own = DriverTag.parse(tag), filter(None, map(DriverTag.parse, self.drivers))
+        return tag in self.drivers or bool(found and any(map(found.same_driver, own)))
 
 
 class Statement(Sourced):

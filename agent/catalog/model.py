@@ -32,7 +32,7 @@ from sitesweep.catalog.entries import (
     Threshold,
     XidGroup,
 )
-from sitesweep.catalog.spellings import Words, model_words, named_in, spelt
+from sitesweep.catalog.spellings import Words, model_words, named_in
 from sitesweep.inputs.errors import InputError, suggestion
 from sitesweep.inputs.forms import Form
 from sitesweep.parsers.facts.kubernetes import Operator
@@ -57,6 +57,8 @@ class Catalog(Form):
     """What a stack row may pin, in the order of the version table."""
     fabric_models: Words
     """How the model names of Spectrum switches begin."""
+    adaptive_routing_models: Words
+    """The same, for those whose adaptive routing is judged."""
     gpus: Words
     xids: dict[str, XidGroup]
     nvlink: dict[str, NvLinkBoard]
@@ -118,11 +120,9 @@ class Catalog(Form):
         return self.thresholds[name].value
 
     def back_end_switch(self, model: str) -> tuple[str, BackEndSwitch] | None:
-        words = model_words(model)
-        for name, row in self.switches.items():
-            if any(spelt(spelling, words) for spelling in (name, *row.also)):
-                return name, row
-        return None
+        """The entry of Dell's list, with its name, for the model that a device or a quote names."""
+        rows = self.switches.items()
+        return next(((name, row) for name, row in rows if named_in(model, (name, *row.also))), None)
 
     def switch_in(self, text: str) -> str | None:
         """The key in `switch_models` of the model that a device or a quote names."""
@@ -136,6 +136,9 @@ class Catalog(Form):
     def is_spectrum(self, model: str) -> bool:
         starts = "|".join(map(re.escape, self.fabric_models))
         return any(re.match(rf"(?:{starts})\d{{4}}", word) for word in model_words(model))
+
+    def does_adaptive_routing(self, model: str) -> bool:
+        return any(word.startswith(self.adaptive_routing_models) for word in model_words(model))
 
     def back_end_speeds(self, node_model: str) -> set[int]:
         """A node model's back-end speeds in GbE. Empty if Dell's table lacks the model."""

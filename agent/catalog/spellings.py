@@ -49,10 +49,10 @@ def named_in(text: str, names: Iterable[str]) -> str | None:
 @lru_cache(maxsize=1024)
 def _named_in(text: str, names: tuple[str, ...]) -> str | None:
     words = model_words(text)
-    return next((name for name in names if spelt(name, words)), None)
+    return next((name for name in names if _is_among(name, words)), None)
 
 
-def spelt(name: str, words: tuple[str, ...]) -> bool:
+def _is_among(name: str, words: tuple[str, ...]) -> bool:
     wanted = model_words(name)
     runs = (words[start : start + len(wanted)] for start in range(len(words)))
     return wanted in runs or "".join(wanted) in words

@@ -48,7 +48,7 @@ def catalog_tables(catalog: Catalog) -> str:
         "Rules, in report order",
         ("rule", "severity", "verdict", "source", "we have it"),
         [
-            (name, r.severity, r.verdict, r.source, cite(catalog, r).hand)
+            (name, r.severity, r.verdict, r.source, cite(catalog, r).provenance)
             for name, r in catalog.rules.items()
         ],
     )
@@ -112,7 +112,7 @@ def _yaml(text: str) -> str:
 
 
 def _origin(catalog: Catalog, fact: Sourced) -> str:
-    return f"{fact.source}, {cite(catalog, fact).hand}"
+    return f"{fact.source}, {cite(catalog, fact).provenance}"
 
 
 def _pins(row: StackRow) -> list[tuple[object, ...]]:

@@ -24,14 +24,14 @@ def back_end_switches(site: Site) -> list[Switch]:
 
 
 def switches_of(cluster: Cluster, site: Site) -> list[Switch]:
-    """Those that carry the cluster's back end."""
+    """The switches that carry the cluster's back end."""
     names = {link.switch for link in back_end_links(cluster, site)}
     return [switch for switch in site.switches if switch.name in names]
 
 
 def each_back_end(site: Site) -> Iterator[Switch | Result]:
     """The back-end switches, after an unknown for each cluster that may have others."""
-    yield from unseen(site)
+    yield from unseen_back_ends(site)
     yield from back_end_switches(site)
 
 
@@ -50,7 +50,7 @@ def each_ethernet_node(site: Site) -> Iterator[Node | Result]:
         yield from ethernet_nodes(cluster)
 
 
-def unseen(site: Site) -> Iterator[Result]:
+def unseen_back_ends(site: Site) -> Iterator[Result]:
     """An unknown for each cluster whose back end may be on switches that we have not seen."""
     for cluster in site.clusters:
         if because := unlocated(cluster, site):

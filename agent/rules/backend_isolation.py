@@ -6,7 +6,7 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.storage import FabricMention
-from sitesweep.rules.back_ends import ROLE_WORDS, back_end_switches, unseen
+from sitesweep.rules.back_ends import ROLE_WORDS, back_end_switches, unseen_back_ends
 from sitesweep.rules.rule import Result, failed, not_confirmed, passed, rule, unknown
 from sitesweep.site.model import BACK_END, Link, Peer, Site
 from sitesweep.site.roles import open_question, unlocated
@@ -18,7 +18,7 @@ _MOST_NAMED = 4
 
 @rule("backend-isolation")
 def isolation(site: Site, catalog: Catalog) -> Iterator[Result]:
-    yield from unseen(site)
+    yield from unseen_back_ends(site)
     yield from _named_in_fabric_dumps(site)
     switches = {switch.name: switch for switch in site.switches}
     for switch in back_end_switches(site):
@@ -33,7 +33,7 @@ def _isolation(switch: Switch, site: Site, switches: dict[str, Switch]) -> Resul
     proves_role = switch.observed_roles.get(Role.BACKEND, ())
     if foreign:
         return failed(
-            switch, f"The back-end switch also carries {_what(foreign)}.", *foreign, proves_role
+            switch, f"The back-end switch also carries {_in_words(foreign)}.", *foreign, proves_role
         )
     if len(clusters) > 1:
         return failed(switch, f"The switch carries the back ends of {listing(clusters)}.", *own)
@@ -92,7 +92,7 @@ def _nodes_known(site: Site) -> bool:
     return bool(site.clusters) and not any(c.ports_unread or c.nodes_unread for c in site.clusters)
 
 
-def _what(foreign: list[Link]) -> str:
+def _in_words(foreign: list[Link]) -> str:
     words = {
         Peer.FABRIC: "GPU hosts",
         Peer.NORTH_SOUTH: "GPU hosts' north-south ports",

@@ -128,7 +128,7 @@ def _unnamed(model: str | None) -> str:
 @rule("backend-breakout")
 @for_each(ethernet_clusters)
 def breakout(cluster: Cluster, site: Site, catalog: Catalog) -> Result | None:
-    """Installed nodes have their cables, so only a cluster with new nodes is judged."""
+    """Judge a cluster with new nodes. Installed nodes already have their cables."""
     nodes = ethernet_nodes(cluster)
     if not any(node.planned for node in nodes) or (cluster.planned and not nodes[1:]):
         return None
@@ -153,7 +153,7 @@ def breakout(cluster: Cluster, site: Site, catalog: Catalog) -> Result | None:
 
 
 def _native_speeds(cluster: Cluster, site: Site, catalog: Catalog) -> set[int]:
-    """Those that its back-end switches have without a breakout cable."""
+    """The speeds that its back-end switches have without a breakout cable."""
     models = (value_of(switch.model) or "" for switch in switches_of(cluster, site))
     rows = filter(None, map(catalog.back_end_switch, models))
     return {speed for _, row in rows for speed in row.native_gbe}

@@ -26,7 +26,7 @@ def pcie_training(card: Card, running: Firmware, catalog: Catalog) -> Result:
     if card.planned:
         return failed(card, f"{below}.")
     logged = (entry for entry in value_of(log) or () if entry.value.message_id == message_id)
-    if entries := [entry for entry in logged if _names(card, entry.value.message)]:
+    if entries := [entry for entry in logged if _is_about(card, entry.value.message)]:
         dates = listing((entry.value.timestamp for entry in entries), most=3)
         summary = f"{below}, and the Lifecycle Log has {message_id} for it on {dates}."
         return failed(card, summary, *entries)
@@ -36,7 +36,7 @@ def pcie_training(card: Card, running: Firmware, catalog: Catalog) -> Result:
     return failed(card, f"{below}. {state}; {entry}.", severity="warning")
 
 
-def _names(card: Card, message: str) -> bool:
+def _is_about(card: Card, message: str) -> bool:
     """Whether a generic log message names this kind of card, or this card's slot."""
     if "connectx" in message.casefold() and "bluefield" not in message.casefold():
         return False

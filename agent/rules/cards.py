@@ -26,7 +26,7 @@ def unseen_cards(site: Site) -> Iterator[Result]:
         nameless = (
             c.running for c in server.cards if not c.family and isinstance(c.running, Unread)
         )
-        if because := cards_unread(server) or next(nameless, None) or _hidden(server, most):
+        if because := cards_unread(server) or next(nameless, None) or _why_hidden(server, most):
             yield unknown(server, "The server's cards are not known.", because)
 
 
@@ -35,15 +35,15 @@ def _most_cards(site: Site) -> dict[str | None, float]:
     most: dict[str | None, float] = {}
     for server in (server for server in site.servers if server.has_host and not server.planned):
         model = value_of(server.model)
-        most[model] = max(most.get(model, 0), inf if server.cards_unread else _own(server))
+        most[model] = max(most.get(model, 0), inf if server.cards_unread else _card_count(server))
     return most
 
 
-def _own(server: Server) -> int:
+def _card_count(server: Server) -> int:
     return sum(not card.virtual for card in server.cards)
 
 
-def _hidden(server: Server, most: dict[str | None, float]) -> Unread | None:
+def _why_hidden(server: Server, most: dict[str | None, float]) -> Unread | None:
     """Why the server may have a card that only its iDRAC sees, as when one failed to train."""
     listed, model = server.idrac_card_count, value_of(server.model)
     unmatched = any(len(missing.among) > missing.number for missing in server.missing_cards)
@@ -53,7 +53,7 @@ def _hidden(server: Server, most: dict[str | None, float]) -> Unread | None:
             step="Compare the cards in the iDRAC's hardware inventory with `lspci` on the host.",
         )
     peers = [most[model], most.get(None, 0)] if model in most and model else most.values()
-    is_short = max(peers, default=0) > _own(server)
+    is_short = max(peers, default=0) > _card_count(server)
     return listed if isinstance(listed, Unread) and is_short else None
 
 

@@ -60,7 +60,7 @@ def _changes_to_hold(assessment: Assessment) -> Iterator[str]:
     changed = {switch.name for switch in assessment.site.switches if switch.former_version}
     rows = (row for row in assessment.versions if row.component == NOS and row.device in changed)
     if held := [row.device for row in rows if row.status == "undecided"]:
-        yield f"Do not change the release of {listing(held, most=4)} yet: its role is not known."
+        yield f"Do not change the release of {listing(held)} yet: its role is not known."
 
 
 def _power_cycles(assessment: Assessment) -> Iterator[str]:

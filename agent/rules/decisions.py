@@ -112,10 +112,8 @@ class Decisions:
 def _faults(decision: Decision, catalog: Catalog) -> Iterator[tuple[Place, str]]:
     entry = catalog.rules.get(decision.rule)
     if entry is None:
-        yield (
-            ("rule",),
-            f"unknown rule '{decision.rule}': {suggestion(decision.rule, catalog.rules)}",
-        )
+        hint = suggestion(decision.rule, catalog.rules)
+        yield ("rule",), f"unknown rule '{decision.rule}': {hint}"
     elif entry.verdict != "unqualified":
         what = f"is {entry.verdict}" if entry.verdict else "has no such verdict"
         yield ("rule",), f"only an unqualified finding can be accepted, and {decision.rule} {what}"
@@ -123,10 +121,7 @@ def _faults(decision: Decision, catalog: Catalog) -> Iterator[tuple[Place, str]]
         needed = listing(entry.decision_names)
         for key in entry.decision_names:
             if getattr(decision, key) is None:
-                yield (
-                    (),
-                    f"'{key}' is missing: a decision on this rule gives {needed}",
-                )
+                yield (), f"'{key}' is missing: a decision on this rule gives {needed}"
     if decision.component and decision.component not in catalog.components:
         hint = suggestion(decision.component, catalog.components)
         yield ("component",), f"unknown component '{decision.component}': {hint}"

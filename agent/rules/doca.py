@@ -5,6 +5,7 @@ from typing import Any
 
 from sitesweep.catalog.entries import DocaRelease
 from sitesweep.catalog.model import Catalog
+from sitesweep.collectors.card_families import families
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.facts.host import Mode
 from sitesweep.parsers.versions import Version
@@ -128,8 +129,8 @@ def doca_horizon(site: Site, catalog: Catalog) -> Iterator[Result]:
     yield from unseen_cards(site)
     for server in site.servers:
         if old := [card for card in server.cards if card.family in policy.horizon_families]:
-            families = listing(card.family for card in old)
-            summary = f"DOCA {policy.horizon_release} is the last release for its {families} cards."
+            kinds = listing(families()[card.family or ""].title for card in old)
+            summary = f"DOCA {policy.horizon_release} is the last release for its {kinds} cards."
             yield failed(old, summary, *old)
         elif server.cards:
             yield passed(server, "No card is near the end of DOCA's support.", server.cards[0])

@@ -78,7 +78,7 @@ def _for_doca(server: Server, catalog: Catalog) -> Iterator[Result]:
 
 
 def _is_listed(text: str, catalog: Catalog) -> bool:
-    """`Red Hat Enterprise Linux 9.4` is RHEL 9, and `ubuntu2404` is Ubuntu 24.04."""
+    """Whether it is one of DOCA's host systems, however spelt: `ubuntu2404` is Ubuntu 24.04."""
     number = match[0] if (match := _RELEASE.search(text)) else ""
     return any(
         f"{number}.".startswith(f"{release}.") or number == release.replace(".", "")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from sitesweep.catalog.entries import OperatorWindow
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.facts.kubernetes import Operator
@@ -12,20 +11,17 @@ from sitesweep.site.kubernetes import Kubernetes
 from sitesweep.site.model import Site
 from sitesweep.site.value import Absent, Known, Value, first_unread, to_find_out
 
-_TITLES: dict[Operator, str] = {
-    "network-operator": "Network Operator",
-    "gpu-operator": "GPU Operator",
-}
-
 
 @rule("k8s-window")
 def window(site: Site, catalog: Catalog) -> Iterator[Result]:
     for cluster in site.kubernetes:
+        releases: dict[Operator, Value[Semver]] = {
+            "network-operator": cluster.network_operator,
+            "gpu-operator": cluster.gpu_operator,
+        }
         results = [
             _in_window(cluster, operator, release, catalog)
-            for operator, release in zip(
-                _TITLES, (cluster.network_operator, cluster.gpu_operator), strict=True
-            )
+            for operator, release in releases.items()
             if not isinstance(release, Absent)
         ]
         yield from [result for result in results if result.outcome != "pass"] or results
@@ -34,7 +30,7 @@ def window(site: Site, catalog: Catalog) -> Iterator[Result]:
 def _in_window(
     cluster: Kubernetes, operator: Operator, release: Value[Semver], catalog: Catalog
 ) -> Result:
-    title, server = _TITLES[operator], cluster.version
+    title, server = catalog.component_title(operator), cluster.version
     if not isinstance(server, Known) or not isinstance(release, Known):
         question = f"Cannot tell whether Kubernetes is inside the {title}'s range."
         return unknown(cluster, question, first_unread(server, release) or server)
@@ -45,21 +41,19 @@ def _in_window(
         return not_confirmed(cluster, summary, server, release)
     inside = _minor(tested.oldest) <= _minor(server.value) <= _minor(tested.newest)
     where = "inside" if inside else "outside"
-    summary = f"Kubernetes {server.value} is {where} the range of {title}: {_range(tested)}."
+    span = f"{tested.oldest} to {tested.newest}"
+    summary = f"Kubernetes {server.value} is {where} the range of {title}: {span}."
     if catalog.takes_series_window(operator, release.value):
         series = f"{release.value.major}.{release.value.minor}"
         summary = f"{title} takes the range of its series, {series}. {summary}"
-    source = tested.source or catalog.rules["k8s-window"].source
     outcome = passed if inside else failed
-    return outcome(cluster, summary, server, release, source=source, version=str(server.value))
+    return outcome(
+        cluster, summary, server, release, source=tested.source, version=str(server.value)
+    )
 
 
 def _minor(version: Semver) -> tuple[int, int]:
     return version.major, version.minor
-
-
-def _range(tested: OperatorWindow) -> str:
-    return f"{tested.oldest} to {tested.newest}"
 
 
 @rule("ofed-driver-tag")
@@ -81,12 +75,10 @@ def _shipped(cluster: Kubernetes, tag: Value[str], catalog: Catalog) -> Result:
     if shipped is None:
         summary = f"The driver is {tag.value}. Which drivers {title} ships is not confirmed."
         return not_confirmed(cluster, summary, tag, release)
-    found = DriverTag.parse(tag.value)
-    tags = filter(None, map(DriverTag.parse, shipped.drivers))
-    if tag.value in shipped.drivers or (found and any(map(found.same_driver, tags))):
+    if shipped.include(tag.value):
         summary = f"{title} ships the driver {tag.value}."
         return passed(cluster, summary, tag, release, source=shipped.source)
-    if found is None:
+    if DriverTag.parse(tag.value) is None:
         lack = to_find_out(f"which driver the image tag {tag.value} holds")
         return unknown(cluster, question, lack, tag)
     listed = listing(shipped.drivers)

@@ -107,7 +107,7 @@ class _RdmaOffer:
         return [known for known in unused if _has_selected_nic(hosted, known.value) is False]
 
     def _may_use_dra(self, selector: Selector) -> bool:
-        """Only the SR-IOV operator can swap its device plugin for DRA, and then on every node."""
+        """Whether DRA may replace its plugin. Only the SR-IOV operator does so, on every node."""
         by_operator = selector.policy.startswith("SriovNetworkNodePolicy ")
         return by_operator and selector.resource not in self.registered
 
@@ -136,7 +136,7 @@ class _RdmaOffer:
         summary = (
             f"no RDMA is offered as {_some(s.resource for s in each)}, because the selector in "
             f"{_some(s.policy for s in each)} matches no NIC here. It asks for {_some(asked)}; "
-            f"the host has {_some(ports) or 'no NVIDIA port'}."
+            f"the host has {listing(ports) or 'no NVIDIA port'}."
         )
         remedy = "Correct the selector, so that it names the NICs as the host does."
         return self._misconfigured(summary, remedy, hosted.node.allocatable, *selectors, *cards)

@@ -6,7 +6,7 @@ from functools import partial
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.facts.kubernetes import ClusterNode, Policy
-from sitesweep.rules.kubernetes_nodes import MOST_NAMED, each_node, running_clusters
+from sitesweep.rules.kubernetes_nodes import each_node, running_clusters
 from sitesweep.rules.rule import Result, failed, passed, rule, unknown
 from sitesweep.site.kubernetes import Kubernetes
 from sitesweep.site.model import Site
@@ -15,7 +15,7 @@ from sitesweep.site.value import Absent, Known, Unread, first_unread, to_find_ou
 
 # The state of a policy that its operator passes over, such as a second one of its kind.
 _IGNORED = ("ignore", "ignored")
-_SWITCHES = ("nvidia.com/gpu.deploy.operands", "nvidia.com/gpu.deploy.device-plugin")
+_DEPLOY_LABELS = ("nvidia.com/gpu.deploy.operands", "nvidia.com/gpu.deploy.device-plugin")
 
 
 @rule("k8s-ready")
@@ -30,7 +30,7 @@ def ready(site: Site, catalog: Catalog) -> Iterator[Result]:
         if faults := [result for result in results if result.outcome != "pass"]:
             yield from faults
         elif results:
-            cordoned = listing((n.name for n in cluster.nodes if n.listed.cordoned), MOST_NAMED)
+            cordoned = listing(node.name for node in cluster.nodes if node.listed.cordoned)
             summary = "Every node and policy is ready."
             summary += f" Cordoned, so their GPUs are not judged: {cordoned}." if cordoned else ""
             yield passed(cluster, summary, *(each for result in results for each in result.proof))
@@ -107,7 +107,7 @@ def _lacks_gpu(cluster: Kubernetes, hosted: Hosted) -> bool | Unread:
     """Whether the node should offer GPUs to pods and offers none, or why we cannot tell."""
     node, labels = hosted.node, hosted.node.listed.labels
     for_machines = labels.get("nvidia.com/gpu.workload.config", "").startswith("vm-")
-    switched_off = any(labels.get(key) == "false" for key in _SWITCHES)
+    switched_off = any(labels.get(key) == "false" for key in _DEPLOY_LABELS)
     managed = node.listed.has_gpu or isinstance(cluster.gpu_operator, Known)
     if for_machines or switched_off or not (hosted.has_gpu and managed):
         return False

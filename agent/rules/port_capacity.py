@@ -21,7 +21,7 @@ _OPEN = "Whether the switches have enough ports is not known."
 
 @rule("port-capacity")
 def port_capacity(site: Site, catalog: Catalog) -> Iterator[Result]:
-    """Each set of switches that a line names must hold all that can go nowhere else."""
+    """Judge each set of switches that a proposal names, by the links that can go nowhere else."""
     by_pool: dict[Pool, list[Demand]] = defaultdict(list)
     for demand in demands(site, catalog):
         by_pool[demand.switches].append(demand)
@@ -137,7 +137,7 @@ def _tally(pairs: Iterable[tuple[K, int]]) -> Counter[K]:
 
 
 def _described(links: dict[int, int], joint: str = "and") -> str:
-    """`64 links at 400 GbE and 8 links at any speed`."""
+    """Links in words: `64 links at 400 GbE and 8 links at any speed`."""
     return listing(
         (
             f"{counted(links[gbe], 'link')} at {f'{gbe} GbE' if gbe else 'any speed'}"

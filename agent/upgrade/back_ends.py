@@ -59,7 +59,7 @@ def _carrying(switch: Switch, site: Site) -> Protected | None:
 
 
 def _in_doubt(switch: Switch, site: Site, catalog: Catalog) -> Protected | None:
-    """A declared role does not clear a switch here: a mistake in it could stop the cluster."""
+    """Why the switch may carry a back end. A declared role may be wrong, so it clears none."""
     name, question = switch.name, open_question(switch, site)
     if question is None:
         return None

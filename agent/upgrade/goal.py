@@ -47,7 +47,7 @@ class Goal:
 def change_of(
     subject: Subject, component: str, before: Value[Any], after: Value[Any], catalog: Catalog
 ) -> Change:
-    old, new = Version.parse(spelt(before)), Version.parse(spelt(after))
+    old, new = Version.parse(as_text(before)), Version.parse(as_text(after))
     if isinstance(value_of(before), Version) and isinstance(value_of(after), Version):
         old, new = value_of(before), value_of(after)
     return Change(
@@ -55,14 +55,15 @@ def change_of(
         card=subject.name if isinstance(subject, Card) else None,
         component=component,
         title=_TITLES.get(component) or catalog.component_title(component),
-        before=spelt(before),
-        after=spelt(after) or "",
+        before=as_text(before),
+        after=as_text(after) or "",
         value=after,
         is_downgrade=bool(old and new and new < old and not old.meets(new)),
     )
 
 
-def spelt(value: Value[Any]) -> str | None:
+def as_text(value: Value[Any]) -> str | None:
+    """A value as the runbook writes it. None where it was not read."""
     if isinstance(value, Known):
         return _MODES[value.value] if isinstance(value.value, Mode) else str(value.value)
     return NOT_INSTALLED if isinstance(value, Absent) and value.looked_for else None
@@ -75,20 +76,21 @@ def firmware_of(card: Card) -> str:
 
 def kept(card: Card, component: str, catalog: Catalog) -> list[Change]:
     """The change that keeps a card's firmware or mode, where another waits for a power cycle."""
-    now, then = (card.mode, card.next_mode) if component == MODE else (card.running, card.flashed)
-    return [change_of(card, component, now, now, catalog)] if _differ(now, then) else []
-
-
-def _differ(now: Value[Any], then: Value[Any]) -> bool:
-    return isinstance(now, Known) and isinstance(then, Known) and now.value != then.value
+    own = (now for name, now, _ in _pending(card) if name == component)
+    return [change_of(card, component, now, now, catalog) for now in own]
 
 
 def _waiting(server: Server, catalog: Catalog) -> Iterator[Change]:
     for card in (card for card in server.cards if not card.virtual):
-        pairs: dict[str, tuple[Value[Any], Value[Any]]] = {
-            firmware_of(card): (card.running, card.flashed),
-            MODE: (card.mode, card.next_mode),
-        }
-        for component, (now, then) in pairs.items():
-            if _differ(now, then):
-                yield change_of(card, component, now, then, catalog)
+        yield from (change_of(card, *pending, catalog) for pending in _pending(card))
+
+
+def _pending(card: Card) -> Iterator[tuple[str, Known[Any], Known[Any]]]:
+    """Each component that a power cycle would change, with its value now and its value then."""
+    pairs: dict[str, tuple[Value[Any], Value[Any]]] = {
+        firmware_of(card): (card.running, card.flashed),
+        MODE: (card.mode, card.next_mode),
+    }
+    for component, (now, then) in pairs.items():
+        if isinstance(now, Known) and isinstance(then, Known) and now.value != then.value:
+            yield component, now, then

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from sitesweep.rules.server_versions import DOCA
 from sitesweep.site.model import Site
 from sitesweep.upgrade.change import BFB, MODE, OS, PROFILE, Change, changed
-from sitesweep.upgrade.proof import DOCA_RULES, Judge, Verdict
+from sitesweep.upgrade.objections import DOCA_RULES, Judge, Objection
 
 
 class Stage(Enum):
@@ -36,22 +36,24 @@ def host_batches(site: Site, changes: list[Change], judge: Judge) -> Iterator[li
     by_host: dict[str, list[Change]] = defaultdict(list)
     for change in changes:
         by_host[change.device].append(change)
-    usual = _met(site, changes, _USUAL, judge)
-    failing = {host for host, verdicts in usual.items() if any(each.fails for each in verdicts)}
-    other = _met(site, [c for c in changes if c.device in failing], _FIRMWARE_FIRST, judge)
+    usual = _objections_by_host(site, changes, _USUAL, judge)
+    failing = {host for host, objections in usual.items() if any(each.fails for each in objections)}
+    other = _objections_by_host(
+        site, [c for c in changes if c.device in failing], _FIRMWARE_FIRST, judge
+    )
     alike: dict[tuple[Stage, ...], list[str]] = defaultdict(list)
     for host, own in by_host.items():
         # Unknowns count too: an order that cannot be judged is not the safer one.
         is_safer = host in failing and len(other[host]) < len(usual[host])
         best = _FIRMWARE_FIRST if is_safer else _USUAL
-        alike[tuple(stage for stage in best if _of(stage, own))].append(host)
+        alike[tuple(stage for stage in best if _in_stage(stage, own))].append(host)
     for order, hosts in alike.items():
         for batch in filter(None, (hosts[:1], hosts[1:])):
             own = [change for host in batch for change in by_host[host]]
-            yield [_of(stage, own) for stage in order]
+            yield [_in_stage(stage, own) for stage in order]
 
 
-def _of(stage: Stage, changes: Iterable[Change]) -> list[Change]:
+def _in_stage(stage: Stage, changes: Iterable[Change]) -> list[Change]:
     return [change for change in changes if _stage(change) is stage]
 
 
@@ -59,14 +61,14 @@ def _stage(change: Change) -> Stage:
     return Stage.FIRMWARE if change.is_firmware else _STAGES.get(change.component, Stage.OTHER)
 
 
-def _met(
+def _objections_by_host(
     site: Site, changes: list[Change], order: tuple[Stage, ...], judge: Judge
-) -> dict[str, list[Verdict]]:
+) -> dict[str, list[Objection]]:
     """The DOCA rule's failures and unknowns on each host, over all the states of this order."""
-    met: dict[str, list[Verdict]] = defaultdict(list)
+    met: dict[str, list[Objection]] = defaultdict(list)
     for stage in order:
-        if made := _of(stage, changes) if stage is not Stage.OTHER else []:
+        if made := _in_stage(stage, changes) if stage is not Stage.OTHER else []:
             site, hosts = changed(site, made, judge.catalog), {change.device for change in made}
-            for place, verdicts in judge.verdicts(site, DOCA_RULES).items():
-                met[place.device] += verdicts if place.device in hosts else []
+            for place, objections in judge.objections(site, DOCA_RULES).items():
+                met[place.device] += objections if place.device in hosts else []
     return met

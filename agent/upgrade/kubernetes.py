@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from sitesweep.catalog.model import Catalog
-from sitesweep.parsers.versions import DriverTag, Semver
+from sitesweep.parsers.versions import Semver
 from sitesweep.site.kubernetes import Kubernetes
 from sitesweep.site.model import Site
 from sitesweep.site.proposal.stated import stated
@@ -20,7 +20,7 @@ from sitesweep.upgrade.change import (
     changed,
     current,
 )
-from sitesweep.upgrade.proof import KUBERNETES_RULES, Judge, failures
+from sitesweep.upgrade.objections import KUBERNETES_RULES, Judge, failures
 
 Move = tuple[Change, ...]
 
@@ -50,8 +50,8 @@ def route(
     for at in product(*(range(len(track) + 1) for track in tracks)):
         made = (c for track, n in zip(tracks, at, strict=True) for m in track[:n] for c in m)
         site = changed(Site(kubernetes=[cluster]), made, catalog)
-        verdicts = judge.verdicts(site, KUBERNETES_RULES)
-        failing = sum(failures(verdicts, place) for place in verdicts)
+        objections = judge.objections(site, KUBERNETES_RULES)
+        failing = sum(failures(objections, place) for place in objections)
         arrivals = [
             _Way(way.failures + failing, (*way.moves, tracks[track][n - 1]))
             for track, n in reversed(list(enumerate(at)))
@@ -118,10 +118,10 @@ def _with_drivers(
     made: list[Move] = []
     for (operator,) in moves:
         shipped = catalog.shipped_drivers(Semver(operator.after))
-        if tag is None or shipped is None or ships(shipped.drivers, tag):
+        if tag is None or shipped is None or shipped.include(tag):
             made.append((operator,))
             continue
-        is_last = operator is moves[-1][0] or ships(shipped.drivers, goal.after)
+        is_last = operator is moves[-1][0] or shipped.include(goal.after)
         following = goal.after if is_last else shipped.drivers[0]
         driver = _change(cluster, DRIVER_TAG, tag, following, catalog)
         driver = replace(goal, before=tag) if is_last else driver
@@ -130,11 +130,6 @@ def _with_drivers(
     if tag != goal.after:
         made.append((replace(goal, before=tag) if isinstance(cluster.driver_tag, Known) else goal,))
     return made
-
-
-def ships(drivers: Iterable[str], tag: str) -> bool:
-    found = DriverTag.parse(tag)
-    return bool(found and any(map(found.same_driver, filter(None, map(DriverTag.parse, drivers)))))
 
 
 def _change(

@@ -17,16 +17,16 @@ from sitesweep.upgrade.change import DRIVER_TAG, PROFILE, Change, LeftOut, chang
 from sitesweep.upgrade.goal import Goal
 from sitesweep.upgrade.hosts import host_batches
 from sitesweep.upgrade.kubernetes import route
-from sitesweep.upgrade.paths import Impact, Network
-from sitesweep.upgrade.proof import (
+from sitesweep.upgrade.objections import (
     DOCA_RULES,
     KUBERNETES_RULES,
     Judge,
+    Objection,
+    Objections,
     Place,
-    Verdict,
-    Verdicts,
     failures,
 )
+from sitesweep.upgrade.paths import Impact, Network
 from sitesweep.upgrade.to_proposal import to_proposal
 from sitesweep.upgrade.to_stack import to_stack
 
@@ -46,7 +46,7 @@ class Concern:
     """A support rule that does not pass after an action."""
 
     place: Place
-    verdict: Verdict
+    objection: Objection
     is_new: bool
     """The action makes it so."""
     until: int | None = None
@@ -54,10 +54,10 @@ class Concern:
 
     @property
     def is_broken(self) -> bool:
-        return self.is_new and self.verdict.fails
+        return self.is_new and self.objection.fails
 
-    def is_over(self, later: Verdicts) -> bool:
-        return not (failures(later, self.place) if self.verdict.fails else self.place in later)
+    def is_over(self, later: Objections) -> bool:
+        return not (failures(later, self.place) if self.objection.fails else self.place in later)
 
 
 @dataclass(slots=True)
@@ -98,7 +98,7 @@ class Plan:
     protected: list[Protected]
     steps: list[Step]
     left_out: list[LeftOut]
-    remaining: Verdicts
+    remaining: Objections
     """What the support rules say after the last step."""
 
 
@@ -117,7 +117,7 @@ def plan_upgrade(assessment: Assessment) -> Plan:
     for change in wanted:
         goal.add(change, _PROTECTED if change.device in protected else None)
     judge = Judge.of(catalog, [*today.findings, *assessment.findings])
-    walk = _Walk(today.site, judge.verdicts(today.site), judge, [])
+    walk = _Walk(today.site, judge.objections(today.site), judge, [])
     walk.take(_switch_steps(today.site, goal))
     # The driver comes before the firmware. A container goes only once the hosts have their own.
     hosts_first = any(isinstance(change.value, Absent) for change in goal.changes)
@@ -129,7 +129,7 @@ def plan_upgrade(assessment: Assessment) -> Plan:
     placed = {change.place for step in best.steps for change in step.changes}
     for change in [each for each in goal.changes if each.place not in placed]:
         goal.add(change, _NO_STEP)
-    return Plan(today, list(protected.values()), best.steps, goal.left_out, best.verdicts)
+    return Plan(today, list(protected.values()), best.steps, goal.left_out, best.objections)
 
 
 def _switch_steps(site: Site, goal: Goal) -> Iterator[Step]:
@@ -170,11 +170,11 @@ class _Walk:
     """The site as the steps so far leave it."""
 
     site: Site
-    verdicts: Verdicts
+    objections: Objections
     judge: Judge
     steps: list[Step]
-    states: list[Verdicts] = field(default_factory=list)
-    """The verdicts after each action."""
+    states: list[Objections] = field(default_factory=list)
+    """The objections after each action."""
 
     @property
     def breaks(self) -> int:
@@ -182,7 +182,7 @@ class _Walk:
 
     def through_hosts(self, goal: Goal, hosts_first: bool) -> "_Walk":
         """A longer walk, with the steps of Kubernetes and of the hosts."""
-        walk = _Walk(self.site, self.verdicts, self.judge, [*self.steps], [*self.states])
+        walk = _Walk(self.site, self.objections, self.judge, [*self.steps], [*self.states])
         for steps_of in (_kubernetes_steps, _host_steps)[:: -1 if hosts_first else 1]:
             walk.take(steps_of(walk.site, goal, self.judge))
         return walk
@@ -191,10 +191,10 @@ class _Walk:
         for step in steps:
             for action in step.actions:
                 self.site = changed(self.site, action.changes, self.judge.catalog)
-                before, self.verdicts = self.verdicts, self.judge.verdicts(self.site)
+                before, self.objections = self.objections, self.judge.objections(self.site)
                 watched = set(_watched(step, action, self.site))
-                action.concerns = list(_concerns(before, self.verdicts, watched))
-                self.states.append(self.verdicts)
+                action.concerns = list(_concerns(before, self.objections, watched))
+                self.states.append(self.objections)
             self.steps.append(step)
 
     def note_when_concerns_end(self) -> None:
@@ -219,13 +219,13 @@ def _watched(step: Step, action: Action, site: Site) -> Iterator[tuple[str, str]
 
 
 def _concerns(
-    before: Verdicts, after: Verdicts, watched: set[tuple[str, str]]
+    before: Objections, after: Objections, watched: set[tuple[str, str]]
 ) -> Iterator[Concern]:
     """What an action makes worse, and what is still open by the watched rules."""
-    for place, verdicts in after.items():
+    for place, objections in after.items():
         is_broken = failures(after, place) > failures(before, place)
-        for verdict in verdicts:
-            is_new = is_broken and verdict not in before.get(place, ())
-            is_new = is_new if verdict.fails else place not in before
+        for objection in objections:
+            is_new = is_broken and objection not in before.get(place, ())
+            is_new = is_new if objection.fails else place not in before
             if is_new or place[:2] in watched:
-                yield Concern(place, verdict, is_new)
+                yield Concern(place, objection, is_new)

@@ -32,7 +32,7 @@ from sitesweep.upgrade.change import (
     LeftOut,
     current,
 )
-from sitesweep.upgrade.goal import Goal, change_of, firmware_of, kept, spelt
+from sitesweep.upgrade.goal import Goal, as_text, change_of, firmware_of, kept
 
 _HARDWARE = "This runbook covers software and firmware. Plan new hardware and cables separately."
 _OTHER_MODEL = "Another model"
@@ -56,7 +56,7 @@ def to_proposal(today: Assessment, planned: Assessment) -> Goal:
             for change in _switch_changes(old, device, catalog):
                 goal.add(change, _ROLE_UNKNOWN if old.name in in_doubt else None)
         elif isinstance(old, Server) and isinstance(device, Server):
-            is_same = spelt(device.driver) == spelt(old.driver)
+            is_same = as_text(device.driver) == as_text(old.driver)
             keeps_container = is_same and loaded_image(device, planned.site)
             for change in _server_changes(old, device, drivers.get(old.name), catalog):
                 is_idle = change.component == DOCA and keeps_container
@@ -74,7 +74,7 @@ def to_proposal(today: Assessment, planned: Assessment) -> Goal:
 
 
 def _has_no_certain_role(row: VersionRow) -> bool:
-    """A release that is only "not confirmed" is no reason to hold a switch back."""
+    """Whether a switch's row is undecided for its role, and not merely "not confirmed"."""
     is_open = row.component == NOS and row.status == "undecided"
     return is_open and not (row.reason or "").startswith("not confirmed")
 
@@ -108,11 +108,11 @@ def _differences(
             continue
         now, then = value_of(before), value_of(after)
         if isinstance(then, Version) and component in catalog.components:
-            now = catalog.components[component].version_type.parse(spelt(before))
+            now = catalog.components[component].version_type.parse(as_text(before))
             before = before.saying(now) if now and isinstance(before, Known) else before
             if now and now.meets(then):
                 continue
-        if spelt(before) != spelt(after):
+        if as_text(before) != as_text(after):
             yield change_of(old, component, before, after, catalog)
 
 

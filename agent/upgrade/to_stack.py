@@ -28,7 +28,7 @@ from sitesweep.upgrade.change import (
 )
 from sitesweep.upgrade.goal import Goal, change_of, firmware_of, kept
 from sitesweep.upgrade.kubernetes import releases
-from sitesweep.upgrade.proof import KUBERNETES_RULES
+from sitesweep.upgrade.objections import KUBERNETES_RULES
 
 _DECIDED = "The customer's recorded decision keeps it as it is."
 _NEWER = (

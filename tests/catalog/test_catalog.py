@@ -4,6 +4,7 @@ import pytest
 
 from sitesweep.catalog.load import load_catalog
 from sitesweep.inputs.errors import InputError
+from sitesweep.parsers.versions import Semver
 from sitesweep.reports.catalog_listing import catalog_tables, overlay_skeleton
 from sitesweep.rules.rule import all_rules
 from tests.support.cli import sitesweep
@@ -93,3 +94,12 @@ def test_the_listing_has_thirteen_switches_with_their_end_of_life_and_fits():
     assert len(catalog.switches) == 13
     assert any("Z9100-ON" in line and "2023-01-31" in line for line in lines)
     assert max(map(len, lines)) <= 100
+
+
+def test_a_release_ships_a_listed_driver_tag_even_in_an_unknown_spelling(tmp_path):
+    text = """network_operator:
+  "27.1.0": {oldest: "1.34", newest: "1.38", drivers: "site-build, 24.10-0.7.0.0-0"}
+"""
+    shipped = overlaid(tmp_path, text).shipped_drivers(Semver("27.1.0"))
+    assert shipped.include("site-build") and shipped.include("24.10-0.7.0.0-0")
+    assert not shipped.include("another-build")

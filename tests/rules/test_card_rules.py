@@ -127,3 +127,8 @@ def test_a_quote_with_no_adapters_is_asked_for_them_once():
     [question] = checked("servers: [{name: s, model: XE9780}]").findings
     assert (question.outcome, question.severity) == ("unknown", "gap")
     assert "`adapters`" in question.remedy
+
+
+def test_a_card_near_the_end_of_support_is_named_as_nvidia_writes_it():
+    found = finding(judged(server(card("connectx-5", "16.35.4030"))), "doca-horizon")
+    assert found.summary.endswith("for its ConnectX-5 cards.")

@@ -24,7 +24,7 @@ rules:
     topic: back-end speed
     severity: blocker
     verdict: unsupported
-    fails_when: An F910, F710, F210, F200, P100 or B100 runs 100 GbE in front and 25 GbE behind.
+    fails_when: An F910, F710, F210, F200, P100 or B100 has a 100 GbE front end and a 25 GbE back end.
     remedy: Move the back end to 100 GbE.
     owner: dell-storage
     source: dell-h16346

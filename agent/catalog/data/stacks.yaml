@@ -66,6 +66,8 @@ stacks:
       dts: 1.26.5
 
 fabric_models: SN, MSN
+# Spectrum-4, from nv-cumulus-ecmp.
+adaptive_routing_models: SN54, SN56, MSN54, MSN56
 gpus: H100, H200, B200, GB200, B300, GB300
 # nv-netop names it, on its Spectrum-X page. We lack its pins, so it is no row.
 later_stacks: spectrum-x-2.4

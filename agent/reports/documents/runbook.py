@@ -100,7 +100,7 @@ class Runbook:
                 "passing": any(c.until for c in broken),
                 "outage": impact and (impact.cut_off or impact.separated),
                 "unproven": (impact and impact.unseen)
-                or any(not concern.verdict.fails for concern in step.concerns),
+                or any(not concern.objection.fails for concern in step.concerns),
             }
             for risk in filter(has.get, has):
                 found[risk].append(number)
@@ -196,19 +196,19 @@ class Runbook:
 
     def concerns(self, step: Step) -> list[tuple[Concern, str]]:
         """A step's concerns, each with its devices: failures first, and of those the new ones."""
-        new = {(c.place, c.verdict) for c in step.concerns if c.is_new}
+        new = {(c.place, c.objection) for c in step.concerns if c.is_new}
         # An old failure that the step itself ends is no news.
         open_ones = (
             c
             for c in step.concerns
-            if c.is_new or ((c.place, c.verdict) not in new and not self._is_fixed_by(c, step))
+            if c.is_new or ((c.place, c.objection) not in new and not self._is_fixed_by(c, step))
         )
-        alike = grouped(open_ones, lambda c: (c.place.rule, c.verdict, c.is_broken, c.until))
-        groups = sorted(alike.values(), key=lambda g: (not g[0].verdict.fails, not g[0].is_new))
+        alike = grouped(open_ones, lambda c: (c.place.rule, c.objection, c.is_broken, c.until))
+        groups = sorted(alike.values(), key=lambda g: (not g[0].objection.fails, not g[0].is_new))
         return [(same[0], ranges(c.place.device for c in same)) for same in groups]
 
     def _is_fixed_by(self, concern: Concern, step: Step) -> bool:
-        until = concern.until if concern.verdict.fails else None
+        until = concern.until if concern.objection.fails else None
         return until is not None and self._plan.steps[until - 1] is step
 
     def cut_off(self, impact: Impact) -> list[tuple[str, str]]:
@@ -239,8 +239,8 @@ class Runbook:
         """The support rules that fail after the last step, each with its devices."""
         failing = (
             place
-            for place, verdicts in self._plan.remaining.items()
-            if place.rule not in _FAULTS and any(verdict.fails for verdict in verdicts)
+            for place, objections in self._plan.remaining.items()
+            if place.rule not in _FAULTS and any(each.fails for each in objections)
         )
         return [
             (self._catalog.rules[rule], ranges(place.device for place in places))

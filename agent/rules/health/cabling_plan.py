@@ -22,13 +22,13 @@ _OTHER_NAMES = "the plan and LLDP may have different names for the far end of"
 @rule(CABLING_PLAN)
 def cabling_plan(site: Site, catalog: Catalog) -> Iterator[Result]:
     if site.cabling:
-        yield from _Comparison(site).results()
+        yield from _PlanCheck(site).results()
 
 
 def out_of_sight(site: Site) -> Iterator[str]:
     """A notice of the planned cables that have no listed device, which no finding can name."""
     if site.cabling:
-        cables = _Comparison(site).cables
+        cables = _PlanCheck(site).cables
         if lost := [f"{a} to {z}" for a, z in cables if not (a.listed or z.listed)]:
             yield (
                 f"Not checked: {len(lost)} of the cabling plan's {counted(len(cables), 'cable')}, "
@@ -36,7 +36,7 @@ def out_of_sight(site: Site) -> Iterator[str]:
             )
 
 
-class _Comparison:
+class _PlanCheck:
     def __init__(self, site: Site) -> None:
         found = Sightings(site)
         planned = site.cabling.cables if site.cabling else ()

@@ -1,18 +1,17 @@
-"""GPUs that are missing, a driver that does not work, and the Xids that say why."""
+"""GPUs that are missing, or that their driver cannot reach."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from sitesweep.catalog.entries import Severity
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import counted, listing
-from sitesweep.parsers.facts.gpu import DRIVER_FAILURE, NO_DRIVER, GpuOnBus, GpuStatus, Xid, XidLog
-from sitesweep.parsers.facts.host import ANY_ADDRESS, GpuDevice, KernelMessage, pci_address
+from sitesweep.parsers.facts.gpu import DRIVER_FAILURE, NO_DRIVER, GpuOnBus, GpuStatus
+from sitesweep.parsers.facts.host import ANY_ADDRESS, GpuDevice, pci_address
 from sitesweep.rules.cards import gpu_model
-from sitesweep.rules.health.gpu_results import each_host, naming_parts
+from sitesweep.rules.health.gpu_results import each_host
 from sitesweep.rules.rule import Result, failed, for_each, passed, rule, unknown
 from sitesweep.site.gpus import NamedGpus, gpu_title
 from sitesweep.site.model import Site
@@ -57,7 +56,7 @@ def _usual(servers: list[Server], catalog: Catalog) -> _Usual:
 
 
 def _usual_count(numbers: list[int], is_board: bool) -> int:
-    """A GPU baseboard always holds the same number. PCIe cards are ordered one by one."""
+    """How many each should have: the most, for a baseboard, which is sold full; else the usual."""
     counts = Counter(numbers)
     return max(counts) if is_board else max(counts, key=lambda n: (counts[n], n))
 
@@ -149,55 +148,3 @@ def driver_fault(server: Server) -> Result | None:
         return None
     lack = server.doubt(GpuDevice, "nvidia-smi lists no GPU; the driver may run in a container")
     return unknown(server, "", first_unread(server.gpus) or lack)
-
-
-@rule("gpu-xid")
-@naming_parts
-@for_each(each_host)
-def xids(server: Server, catalog: Catalog) -> Iterator[Result]:
-    logged = server.all(Xid)
-    if not logged and isinstance(server.gpus, Absent):
-        return
-    results = list(_judge_xids(server, logged, catalog)) if logged else []
-    yield from results
-    if any(result.outcome == "fail" for result in results):
-        return
-    if gap := server.gap(XidLog):
-        if not (gap.trouble or isinstance(server.get(KernelMessage), Unread)):
-            gap = replace(gap, reason="the stored kernel log is empty, or only a part of the log")
-        yield unknown(server, "", gap)
-    elif isinstance(server.gpus, Unread) and not logged and not server.all(GpuDevice):
-        yield unknown(server, "", server.gpus)
-    else:
-        yield passed(server, "", server.get(XidLog))
-
-
-def _judge_xids(server: Server, logged: list[Known[Xid]], catalog: Catalog) -> Iterator[Result]:
-    gpus = NamedGpus(server)
-    latest = {(gpus.named_in(known), known.value.number): known for known in logged}
-    errors = [
-        result
-        for (gpu, _), known in latest.items()
-        if not known.value.action and (result := _judge_xid(gpu, known, catalog))
-    ]
-    yield from errors
-    # When one GPU fails, the sound ones log its recovery action too.
-    if not any(error.details.get("severity") == "blocker" for error in errors):
-        for (gpu, number), known in latest.items():
-            if known.value.action not in (None, "None"):
-                summary = f'Xid {number}. The driver asks for "{known.value.action}".'
-                yield failed(gpu, summary, known)
-
-
-def _judge_xid(gpu: Gpu, known: Known[Xid], catalog: Catalog) -> Result | None:
-    number = known.value.number
-    kind = next((name for name, each in catalog.xids.items() if str(number) in each.numbers), None)
-    if kind is None:
-        reason = f"the log has Xid {number}, which is not in the catalog: look it up with NVIDIA"
-        return unknown(gpu, "", Unread(reason, evidence=known.evidence))
-    group = catalog.xids[kind]
-    is_settled = group.unless_remap_read and isinstance(gpu.get(GpuStatus, "remap_pending"), Known)
-    if group.severity is None or is_settled:
-        return None
-    summary = f"Xid {number}. {group.meaning}"
-    return failed(gpu, summary, known, severity=group.severity, remedy=group.remedy, kind=kind)

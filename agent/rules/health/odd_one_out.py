@@ -93,14 +93,14 @@ def _compared(
         elif isinstance(value, Unread):
             unread.append(value)
             yield unknown(subject, "", value)
-    camps = sorted(by_value.values(), key=len, reverse=True)
-    voters = [subject for votes in camps for subject, _ in votes]
-    if not _has_majority(camps, len(voters) + len(unread), catalog):
+    groups = sorted(by_value.values(), key=len, reverse=True)
+    voters = [subject for votes in groups for subject, _ in votes]
+    if not _has_majority(groups, len(voters) + len(unread), catalog):
         if unread:
             because = Unread("a version or setting was read on too few like devices to compare")
             yield from (unknown(subject, "", because) for subject in voters)
         return
-    usual, *others = camps
+    usual, *others = groups
     yield from (passed(device, "", known) for device, known in _one_a_device(usual))
     peer, expected = usual[0]
     for odd in others:
@@ -116,11 +116,11 @@ def _compared(
                 yield failed(subject, summary, known, expected, **_details(subject))
 
 
-def _has_majority(camps: list[Votes], among: int, catalog: Catalog) -> bool:
-    """Whether the first and largest camp clearly leads. `among` also counts the unread."""
-    if len({_device(subject) for votes in camps for subject, _ in votes}) < _FEWEST:
+def _has_majority(groups: list[Votes], among: int, catalog: Catalog) -> bool:
+    """Whether the first and largest group clearly leads. `among` also counts the unread."""
+    if len({_device(subject) for votes in groups for subject, _ in votes}) < _FEWEST:
         return False
-    first, second, *_ = *map(len, camps), 0
+    first, second, *_ = *map(len, groups), 0
     return first * 2 > among and first >= second * catalog.threshold("clear-majority")
 
 

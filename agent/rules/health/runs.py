@@ -84,14 +84,14 @@ def measured(runs: Sequence[BandwidthRun], catalog: Catalog) -> list[Measured]:
 
 
 def run_title(run: BandwidthRun) -> str:
-    """Such as `all_reduce_perf on gpu01 and gpu02`, or `ib_write_bw from gpu01 mlx5_0 to gpu02`."""
+    """A run in words: `all_reduce_perf on gpu01 and gpu02`, `ib_write_bw from gpu01 to gpu02`."""
     if isinstance(run.known.value, RdmaRun) and run.names[1:]:
         return f"{run.program} from {run.names[0]} to {run.names[1]}"
     return f"{run.program} on {listing(run.names, _MOST_NAMED)}"
 
 
 def message_size(size: int) -> str:
-    """Such as `512 B` or `8 GiB`."""
+    """A number of bytes in words: `512 B`, `8 GiB`."""
     power = min(max(size.bit_length() - 1, 0) // 10, 3)
     return f"{size / 1024**power:.4g} {('B', 'KiB', 'MiB', 'GiB')[power]}"
 
@@ -199,7 +199,7 @@ def _dcgm_doubt(run: Diagnostic) -> tuple[str, str] | None:
         return "the output of dcgmi diag is damaged, or ends before the test does", _WHOLE_LOG
     if skipped := [result.test for result in results if result.status == "skip"]:
         step = "Find out why DCGM skipped it. Run it, or name only the tests that apply with `-r`."
-        return f"DCGM skipped {listing(skipped, _MOST_NAMED)}", step
+        return f"DCGM skipped {listing(skipped)}", step
     if all(result.is_software for result in results):
         return "DCGM checked only the software, and no GPU", "Run `dcgmi diag -r 2` or higher."
     tested = len({gpu for result in results for gpu in result.gpus or ()}) or fact.gpus

@@ -36,7 +36,7 @@ def _severity(
     faults: list[Known[ActiveFault]],
     not_hardware: tuple[str, ...],
 ) -> Severity:
-    """A lid that was opened with the power off makes a server critical, and breaks nothing."""
+    """A blocker only where hardware is at fault. An opened lid also makes a server critical."""
     critical = {known.value.kind for known in parts if known.value.health == _CRITICAL}
     codes = [known.value.message_id for known in faults if known.value.severity == _CRITICAL]
     is_hardware = any(not code.startswith(not_hardware) for code in codes)

@@ -13,7 +13,7 @@ from sitesweep.site.switch import Switch
 from sitesweep.site.units import sharing_switches
 from sitesweep.site.value import Unread
 
-_NO_HOST = (Peer.SWITCH, Peer.STRANGER, Peer.UNKNOWN)
+_NO_HOST = (Peer.SWITCH, Peer.STRANGER, Peer.UNKNOWN, Peer.MANAGEMENT)
 
 Uplinks = Mapping[str, list[Link]]
 """A leaf's links, by spine."""
@@ -43,7 +43,7 @@ def fabric_symmetry(site: Site, catalog: Catalog) -> Iterator[Result]:
 
 
 def _is_to_a_host(link: Link) -> bool:
-    return link.is_host or link.kind not in (*_NO_HOST, Peer.MANAGEMENT)
+    return link.is_host or link.kind not in _NO_HOST
 
 
 def _is_to_a_switch(link: Link) -> bool:
@@ -64,7 +64,7 @@ def _speed_unread(uplinks: Uplinks) -> Unread | None:
 def _judge_plane(
     leaves: Mapping[Switch, Uplinks], site: Site, switches: Mapping[str, Switch]
 ) -> Iterator[Result]:
-    """An uneven leaf fails only beside an even one as large, which shows what the design is."""
+    """Fail each uneven leaf that has an even one as large beside it, to show the design."""
     gbps = {leaf: {s: _gbps(links) for s, links in own.items()} for leaf, own in leaves.items()}
     even = {leaf: sum(own.values()) for leaf, own in gbps.items() if len(set(own.values())) == 1}
     largest = max(even.values(), default=0)
@@ -96,6 +96,6 @@ def _gbps(links: list[Link]) -> float:
 
 
 def _capacity(links: list[Link]) -> str:
-    """`800G (2 links: swp5s0 and swp5s1)`."""
+    """Links in words: `800G (2 links: swp5s0 and swp5s1)`."""
     ports = listing((link.port for link in links), 4)
     return f"{_gbps(links):g}G ({counted(len(links), 'link')}: {ports})" if links else "no link"

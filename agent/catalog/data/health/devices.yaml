@@ -33,7 +33,7 @@ thresholds:
     why: An optic on more like ports than this is taken to be a second qualified part.
     source: ours
 
-# Dell's message reference was not at hand, so this list is ours and is not complete.
+# This list is ours, not from Dell's message reference, and is not complete.
 lifecycle_log:
   source: ours
   # Software, licences, jobs, updates and logins; and a lid opened with the power off.
@@ -158,7 +158,8 @@ rules:
     severity: warning
     fails_when: >-
       Among three or more servers of one model and GPU, or switches of one model and role, a version,
-      optic or setting differs from that of a clear majority, and no pin already reports it.
+      optic or setting differs from that of a clear majority, and is not already reported as a
+      version mismatch.
     remedy: Find out why it differs. If there is no reason, make it the same as the others.
     owner: platform-team
     source: ours

@@ -18,7 +18,7 @@ thresholds:
     source: ours
   pcie-replays-a-lane-minute:
     value: 1.92
-    why: DCGM's limit at PCIe Gen 5. We double it for Gen 6. Sound GPUs total over 100 replays.
+    why: DCGM's limit at PCIe Gen 5. We double it for Gen 6. Healthy GPUs total over 100 replays.
     source: nv-dcgm
   pcie-server-speed:
     value: 32

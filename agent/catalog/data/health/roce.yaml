@@ -34,7 +34,7 @@ thresholds:
     source: ours
   pause-storms-a-day:
     value: 1
-    why: Ours. A card counts a storm when it has stalled for seconds, which a sound one never does.
+    why: A card counts a storm when it has stalled for seconds, which a healthy one never does.
     source: ours
   rdma-retries-a-day:
     value: 1000

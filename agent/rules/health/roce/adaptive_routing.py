@@ -26,7 +26,6 @@ from sitesweep.site.server import Server
 from sitesweep.site.switch import PanelPort, Switch
 from sitesweep.site.value import Absent, Known, Unread, Value, value_of
 
-_SPECTRUM_4 = re.compile(r"SN5[46]\d\d")
 _NOT_USED = "Adaptive routing is off, and nothing in the fabric shows that it should be on."
 _ON_A_HOST = Details(owner="platform-team", source="nv-nic-operator")
 
@@ -76,7 +75,7 @@ def _parallel_ports(
     No route is read. A leaf's cables to its spines are taken to share one, and so are several
     cables to one switch.
     """
-    if not _SPECTRUM_4.search(value_of(switch.model) or ""):
+    if not catalog.does_adaptive_routing(value_of(switch.model) or ""):
         return []
     least, most = (catalog.threshold(f"adaptive-routing-{end}-gbe") for end in ("least", "most"))
     groups: dict[Switch | None, list[PanelPort]] = defaultdict(list)

@@ -69,8 +69,7 @@ def differences(fabric: Fabric) -> Iterator[Result]:
 
 def _off(switch: Switch, roce: Known[Roce], on: list[Switch], fabric: Fabric) -> Result:
     if on:
-        others = counted(len(on), "switch", "switches") if on[MOST_NAMED:] else _names(on)
-        summary = f"RoCE is off, but it is on in the rest of the GPU fabric ({others})."
+        summary = f"RoCE is off, but it is on in the rest of the GPU fabric ({_names(on)})."
         return failed(switch, summary, roce, on[0].roce)
     # A server with a GPU and one card may well do no RDMA.
     has_rails = any(len({rail.card for rail in own}) > 1 for own in fabric.rails.values())
@@ -142,4 +141,7 @@ def _uplinks(switch: Switch, fabric: Fabric) -> Iterator[Result]:
 
 
 def _names(switches: list[Switch]) -> str:
-    return listing((switch.name for switch in switches), MOST_NAMED)
+    """A few switches by name, or many by their number."""
+    if switches[MOST_NAMED:]:
+        return counted(len(switches), "switch", "switches")
+    return listing(switch.name for switch in switches)

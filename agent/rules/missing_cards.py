@@ -1,23 +1,15 @@
-"""Cards that are missing, or that wait for a power cycle."""
+"""Cards that the host does not see, though its iDRAC or like servers have them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.card_families import families
 from sitesweep.inputs.text import counted, listing
-from sitesweep.parsers.facts.host import Mode
-from sitesweep.parsers.facts.idrac import LogRecord
-from sitesweep.rules.cards import each_card
-from sitesweep.rules.rule import Result, failed, for_each, passed, rule, unknown
-from sitesweep.site.card import Card
+from sitesweep.rules.rule import Result, failed, passed, rule, unknown
 from sitesweep.site.model import Site
 from sitesweep.site.server import MissingCards, Server
 from sitesweep.site.value import Known, Unread, first_unread, value_of
-
-_FATAL_PCIE = re.compile(r"fatal.*\b(?:pcie?|bus|slot)\b|\b(?:pcie?|bus)\b.*fatal", re.I)
-_NVIDIA = re.compile(r"bluefield|connectx|mellanox|nvidia|\bdpu\b", re.I)
 
 
 @rule("card-missing")
@@ -25,7 +17,7 @@ def card_missing(site: Site, catalog: Catalog) -> Iterator[Result]:
     hosts = [s for s in site.servers if s.has_host and not s.planned and s.arm_side is None]
     counts: defaultdict[str | None, list[int | None]] = defaultdict(list)
     for server in hosts:
-        counts[value_of(server.model)].append(None if server.cards_unread else _seen(server))
+        counts[value_of(server.model)].append(None if server.cards_unread else _count_seen(server))
     for server in hosts:
         model = value_of(server.model)
         # A server of unknown model may be one more of this model, with any number of cards.
@@ -33,7 +25,7 @@ def card_missing(site: Site, catalog: Catalog) -> Iterator[Result]:
         yield from _missing(server, peers)
 
 
-def _seen(server: Server) -> int:
+def _count_seen(server: Server) -> int:
     return sum(card.seen_by_host and not card.virtual for card in server.cards)
 
 
@@ -41,7 +33,7 @@ def _missing(server: Server, peers: list[int | None]) -> Iterator[Result]:
     if server.cards_unread:
         yield unknown(server, "The server's cards are not known.", server.cards_unread)
         return
-    seen, listed = _seen(server), server.idrac_card_count
+    seen, listed = _count_seen(server), server.idrac_card_count
     sees = f"The host sees {counted(seen, 'NVIDIA card')}"
     proof = [card.evidence for card in server.cards]
     more = [count for count in peers if count and count > seen]
@@ -69,39 +61,7 @@ def _missing(server: Server, peers: list[int | None]) -> Iterator[Result]:
 
 
 def _described(missing: MissingCards) -> str:
-    """`1 ConnectX-8 card (NIC.Slot.38)`. The slots are left out where we cannot tell which."""
+    """The cards in words, with their slots where we can tell: `1 ConnectX-8 card (NIC.Slot.38)`."""
     cards = counted(missing.number, f"{families()[missing.among[0].family or ''].title} card")
     slots = listing(card.name for card in missing.among)
     return f"{cards} ({slots})" if len(missing.among) == missing.number else cards
-
-
-@rule("power-cycle-pending")
-@for_each(each_card)
-def power_cycle_pending(card: Card, catalog: Catalog) -> Result | None:
-    if card.planned or card.virtual:
-        return None
-    fatal = [e for e in value_of(card.device.log) or () if _is_fatal_pcie_error(e.value, catalog)]
-    dates = listing((entry.value.timestamp for entry in fatal), most=5)
-    aside = f" The Lifecycle Log has a fatal PCIe error on {dates}." if fatal else ""
-    pairs = {"firmware": (card.running, card.flashed), "mode": (card.mode, card.next_mode)}
-    values = [value for pair in pairs.values() for value in pair]
-    waiting = [
-        f"{what} {_shown(then.value)} (it runs {_shown(now.value)})"
-        for what, (now, then) in pairs.items()
-        if isinstance(now, Known) and isinstance(then, Known) and now.value != then.value
-    ]
-    if waiting:
-        return failed(card, f"A card waits for {listing(waiting)}.{aside}", *values, *fatal)
-    if because := first_unread(*values):
-        summary = f"Whether a power cycle is pending is not known.{aside}"
-        return unknown(card, summary, because, *fatal)
-    return passed(card, f"No card waits for a power cycle.{aside}", card.flashed, *fatal)
-
-
-def _shown(value: object) -> str:
-    return str(value).upper() if value in (Mode.NIC, Mode.DPU) else str(value)
-
-
-def _is_fatal_pcie_error(entry: LogRecord, catalog: Catalog) -> bool:
-    is_listed = entry.message_id in catalog.bluefield.fatal_pcie_messages
-    return bool(_FATAL_PCIE.search(entry.message) or (is_listed and _NVIDIA.search(entry.message)))

@@ -1,4 +1,4 @@
-"""What the support rules say of each state on the way."""
+"""What the support rules have against each state of the site on the way."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,8 +22,8 @@ class Place(NamedTuple):
     part: str | None
 
 
-class Verdict(NamedTuple):
-    """A result that is no pass."""
+class Objection(NamedTuple):
+    """A rule's failure or unknown."""
 
     fails: bool
     """Else it is unknown."""
@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
     """What would settle an unknown, where a person can do it."""
 
 
-Verdicts = dict[Place, list[Verdict]]
+Objections = dict[Place, list[Objection]]
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Judge:
         accepted = (f for f in findings if f.accepted)
         return cls(catalog, frozenset((f.rule, d, f.summary) for f in accepted for d in f.devices))
 
-    def verdicts(self, site: Site, rules: Iterable[str] = ()) -> Verdicts:
+    def objections(self, site: Site, rules: Iterable[str] = ()) -> Objections:
         """What fails or is unknown, by these rules or else by every support rule."""
-        entries, verdicts = self.catalog.rules, Verdicts()
+        entries, objections = self.catalog.rules, Objections()
         for rule in rules or (name for name in entries if entries[name].area == "support"):
             function = RULES.get(rule) or all_rules()[rule]
             for result in checked(function(site, self.catalog), entries[rule]):
@@ -59,15 +59,15 @@ class Judge:
                     if (rule, device.name, result.summary) in self.accepted:
                         continue
                     place = Place(rule, device.name, subject.name if is_part else None)
-                    verdicts.setdefault(place, []).append(_verdict(result))
-        return verdicts
+                    objections.setdefault(place, []).append(_objection(result))
+        return objections
 
 
-def _verdict(result: Result) -> Verdict:
+def _objection(result: Result) -> Objection:
     lack = result.because
     step = lack.step or (_NOT_READ if lack.command else None) if lack else None
-    return Verdict(result.outcome == "fail", result.summary, result.details.get("source"), step)
+    return Objection(result.outcome == "fail", result.summary, result.details.get("source"), step)
 
 
-def failures(verdicts: Verdicts, place: Place) -> int:
-    return sum(verdict.fails for verdict in verdicts.get(place, ()))
+def failures(objections: Objections, place: Place) -> int:
+    return sum(objection.fails for objection in objections.get(place, ()))
