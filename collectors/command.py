@@ -87,3 +87,7 @@ class Request:
                 raise NotAllowed(f"{value[:60]!r} is not a safe {name} name, so it was not sent")
             line = line.replace(f"{{{name}}}", value)
         object.__setattr__(self, "line", line)
+
+    @property
+    def tool(self) -> str:
+        return self.line.partition(" ")[0]

@@ -61,13 +61,13 @@ def _shipped_data() -> dict[str, Any]:
 
 def _checked(file: YamlFile) -> Catalog:
     catalog = validated(file, Catalog)
-    if faults := first_complaints((file.complaint(*f) for f in _dangling(catalog)), file.name):
+    if faults := first_complaints((file.complaint(*f) for f in _faults(catalog)), file.name):
         raise InputError(*faults)
     stacks = {name: row.model_copy(update={"id": name}) for name, row in catalog.stacks.items()}
     return catalog.model_copy(update={"stacks": stacks})
 
 
-def _dangling(catalog: Catalog) -> Iterator[tuple[Place, str]]:
+def _faults(catalog: Catalog) -> Iterator[tuple[Place, str]]:
     """Names that refer to nothing, and pins that are no version."""
     for section, entries in catalog:
         for name, entry in entries.items() if isinstance(entries, dict) else ():

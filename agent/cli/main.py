@@ -58,7 +58,7 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="sitesweep", prog_name="sitesweep")
 def main() -> None:
-    """Read an AI Factory over SSH, change nothing, and leave with proof.
+    """Read an AI Factory over SSH and Redfish, change nothing, and leave with proof.
 
     \b
     Example:

@@ -7,14 +7,13 @@ from sitesweep.catalog.citation import Citation, cite
 from sitesweep.catalog.entries import Area, Source
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import distinct, grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.reports.folding import (
     FindingGroup,
     VersionGroup,
-    distinct,
     fold_findings,
     fold_versions,
-    grouped,
     outcome_rank,
     severity_rank,
 )
@@ -22,7 +21,7 @@ from sitesweep.reports.long_lines import abridged, claim_of
 from sitesweep.reports.tables.reading import COVERAGE
 from sitesweep.reports.unread import split_why
 from sitesweep.reports.wording import plain
-from sitesweep.rules.assessment import GAPS, Assessment, CausedBy, ChangedFinding, Finding
+from sitesweep.rules.assessment import MISMATCHES, Assessment, CausedBy, ChangedFinding, Finding
 from sitesweep.site.value import Evidence
 
 _MOST_FIRST_STEPS = 3
@@ -131,7 +130,7 @@ class Digest:
     def _off_the_stack(self) -> str:
         """How many devices are not on their versions: the stack's, or Dell's for a back end."""
         stack = self.assessment.stack
-        gaps = [g for g in self.versions if g.first.status in GAPS and not g.first.accepted]
+        gaps = [g for g in self.versions if g.first.status in MISMATCHES and not g.first.accepted]
         by_stack = grouped(gaps, lambda group: group.first.source == stack.source)
         said = []
         for is_stack, groups in sorted(by_stack.items(), reverse=True):

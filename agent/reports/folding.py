@@ -1,21 +1,19 @@
 """Fold like results together, so that a report grows with its causes and not with the site."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar, get_args
+from typing import get_args
 
 from sitesweep.catalog.entries import Severity
+from sitesweep.inputs.groups import distinct, grouped
 from sitesweep.reports.wording import some
-from sitesweep.rules.assessment import GAPS, Finding, VersionRow
+from sitesweep.rules.assessment import MISMATCHES, Finding, VersionRow
 from sitesweep.site.cables import Cable, Cables
 from sitesweep.site.subject import Port
 from sitesweep.site.value import Evidence
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-STATUS_ORDER = (*GAPS, "undecided", "unreadable", "match", "absent", "unpinned")
+STATUS_ORDER = (*MISMATCHES, "undecided", "unreadable", "match", "absent", "unpinned")
 
 _PCI_OR_IP = re.compile(
     r"\b(?:(?:[0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.\d|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?)\b"
@@ -167,14 +165,3 @@ def _without_devices(text: str, devices: Sequence[str]) -> str:
     if len(names) == 1 and devices[0] not in text:
         return text
     return _WORD.sub(lambda word: "\0" if word[0] in names else word[0], text)
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
-
-
-def distinct(items: Iterable[K]) -> list[K]:
-    return list(dict.fromkeys(items))

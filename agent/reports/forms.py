@@ -106,15 +106,21 @@ def _form_of(output: Path | None) -> str:
     return BY_ENDING.get(ending, "table")
 
 
-def _is_html(output: Path | None) -> bool:
-    """Whether a document is wanted as HTML, not Markdown. Refuses the ending of another format."""
+def _is_html(output: Path | None, *, lenient: bool = False) -> bool:
+    """Whether a document is wanted as HTML, not Markdown. Refuses the ending of another format.
+
+    `lenient` only warns, for the documents that release 0.1 wrote under any name.
+    """
     ending = output.suffix.lower() if output else ""
     form = BY_ENDING.get(ending, "markdown")
     if ending in NOT_WRITTEN or form not in ("html", "markdown"):
-        raise InputError(
+        complaint = (
             f"{output}: this document is HTML or Markdown; "
             "end it in .md, or in .html, which a browser prints to PDF"
         )
+        if not lenient:
+            raise InputError(complaint)
+        tell(f"warning: {complaint}. It is written as Markdown.")
     return form == "html"
 
 
@@ -135,7 +141,7 @@ def _text(
         return report_html(assessment, bundle, heading, _bundle_url(bundle, output))
     from sitesweep.reports.documents.render import render_document
 
-    return render_document(form, assessment, heading, _is_html(output))
+    return render_document(form, assessment, heading, _is_html(output, lenient=form != "upgrade"))
 
 
 def _bundle_url(bundle: Bundle | None, output: Path | None) -> str | None:

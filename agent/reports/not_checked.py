@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from sitesweep.inputs.groups import distinct
 from sitesweep.parsers.fact import Trouble
-from sitesweep.reports.folding import FindingGroup, distinct, without_names
+from sitesweep.reports.folding import FindingGroup, without_names
 from sitesweep.reports.tables import hardware
 from sitesweep.reports.tables.ports import ports_table
 from sitesweep.reports.unread import split_why, sudoers_line_in, without_sudoers

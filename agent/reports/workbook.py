@@ -12,12 +12,12 @@ from sitesweep.reports.heading import Heading
 from sitesweep.reports.provenance import basis, read_on
 from sitesweep.reports.tables.sheets import Line, lines, sheets
 from sitesweep.reports.wording import some
-from sitesweep.rules.assessment import GAPS, Assessment
+from sitesweep.rules.assessment import MISMATCHES, Assessment
 
 _WIDEST_COLUMN = 60
 _LONGEST_CELL = 32_767
 _EXACT_IN_EXCEL = 10**15
-_FILLS = dict.fromkeys((*GAPS, "fail"), "#FBE3E1") | dict.fromkeys(
+_FILLS = dict.fromkeys((*MISMATCHES, "fail"), "#FBE3E1") | dict.fromkeys(
     ("unreadable", "undecided", "unknown"), "#FDF1D6"
 )
 

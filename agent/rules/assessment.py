@@ -20,7 +20,7 @@ Status = Literal[
 ]
 RuleOutcome = Literal["pass", "fail", "unknown"]
 
-GAPS = ("older", "newer", "differs")
+MISMATCHES = ("older", "newer", "differs")
 SERIOUS = ("blocker", "gap")
 
 
@@ -187,7 +187,7 @@ class Assessment:
     def exit_status(self) -> int:
         serious = {f.outcome for f in self.findings if f.severity in SERIOUS and not f.accepted}
         statuses = {row.status for row in self.versions if row.expected and not row.accepted}
-        if "fail" in serious or statuses.intersection(GAPS):
+        if "fail" in serious or statuses.intersection(MISMATCHES):
             return 1
         unread = any(device.status == "unread" for device in self.devices)
         return 3 if unread or "unknown" in serious or statuses & {"unreadable", "undecided"} else 0

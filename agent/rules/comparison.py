@@ -7,8 +7,8 @@ from typing import Any
 from sitesweep.catalog.model import Catalog
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.versions import Doca, DriverTag, Version
-from sitesweep.rules.assessment import GAPS, Status, VersionRow
-from sitesweep.site.subject import Part, Subject
+from sitesweep.rules.assessment import MISMATCHES, Status, VersionRow
+from sitesweep.site.subject import Subject, device_of
 from sitesweep.site.value import Absent, Basis, Known, Unread, Value, value_of
 
 
@@ -48,7 +48,7 @@ class Comparison:
 
     @property
     def device(self) -> Subject:
-        return self.subject.device if isinstance(self.subject, Part) else self.subject
+        return device_of(self.subject)
 
     @property
     def found(self) -> str:
@@ -65,7 +65,7 @@ class Comparison:
 
     def row(self, catalog: Catalog) -> VersionRow:
         known = self.value if isinstance(self.value, Known) else None
-        owner = self.pin.owner if self.pin and self.status in GAPS else None
+        owner = self.pin.owner if self.pin and self.status in MISMATCHES else None
         notes = [self.reason, *_caveats(known)] if known else [self.reason]
         return VersionRow(
             device=self.device.name,

@@ -26,17 +26,21 @@ Accepted = tuple[Result, Acceptance | None]
 def checked(results: Iterable[Result], entry: Rule) -> Iterator[Result]:
     """A rule's results as they may be reported: each with words, and no pass without proof."""
     title = f"{entry.title}."
+    passes: dict[tuple[object, ...], tuple[Result, list[Evidence]]] = {}
     for result in results:
         if entry.area == "health" and all(device.planned for device in result.devices):
             continue
         if result.outcome == "pass" and not any(map(_proves, result.proof)):
             result = replace(result, outcome="unknown", summary="", because=NO_PROOF)
         if result.outcome == "pass":
-            # A site has thousands, and only their lines are shown.
-            lines = tuple(line for each in result.proof for line in _evidence(each))
-            yield Result("pass", result.subjects, result.summary or title, (lines,), result.details)
+            # A site has thousands, and only their devices and lines are shown.
+            key = (result.devices, result.summary, *result.details.items())
+            lines = passes.setdefault(key, (result, []))[1]
+            lines += (line for each in result.proof for line in _evidence(each))
         else:
             yield result if result.summary else replace(result, summary=f"{_title(entry, result)}.")
+    for first, lines in passes.values():
+        yield Result("pass", first.devices, first.summary or title, (tuple(lines),), first.details)
 
 
 def _proves(proof: Proof) -> bool:

@@ -15,7 +15,7 @@ from sitesweep.evidence.visit import Visit
 from sitesweep.inputs.text import counted, listing
 from sitesweep.inventory.cabling.load import load_cabling
 from sitesweep.inventory.cabling.plan import CablingPlan
-from sitesweep.rules.assessment import GAPS, Assessment, DeviceRow, Finding, NotChecked
+from sitesweep.rules.assessment import MISMATCHES, Assessment, DeviceRow, Finding, NotChecked
 from sitesweep.rules.causes import tie_to_causes
 from sitesweep.rules.comparison import Comparison
 from sitesweep.rules.decisions import Decisions
@@ -122,7 +122,7 @@ def _pin_left(result: Result) -> tuple[str, str, str | None, str]:
 
 
 def _pin_of(line: Comparison) -> tuple[str, str, str | None, str] | None:
-    if line.pin is None or line.status not in GAPS:
+    if line.pin is None or line.status not in MISMATCHES:
         return None
     return line.device.name, line.component, line.found, str(line.pin.versions[0])
 

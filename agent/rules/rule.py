@@ -7,6 +7,7 @@ that fails a rule, or is unknown, does not also pass it.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib import import_module
 from inspect import signature
 from pkgutil import walk_packages
@@ -18,7 +19,7 @@ from sitesweep.collectors.read import Want
 from sitesweep.parsers.fact import Fact
 from sitesweep.rules.assessment import CausedBy, RuleOutcome
 from sitesweep.site.model import Link, Site
-from sitesweep.site.subject import Device, Part, SiteValue, Subject
+from sitesweep.site.subject import Device, Part, SiteValue, Subject, device_of
 from sitesweep.site.value import NOT_STATED, Absent, Evidence, Known, Unread, Value, first_unread
 
 Proof = Value[Any] | Link | Part | tuple[Evidence, ...]
@@ -58,7 +59,7 @@ class Result:
     def devices(self) -> tuple[Device, ...]:
         if len(self.subjects) == 1 and isinstance(part := self.subjects[0], Part):
             return (part.device,)
-        own = (each.device if isinstance(each, Part) else each for each in self.subjects)
+        own = (device_of(each) for each in self.subjects)
         return tuple(dict.fromkeys(each for each in own if isinstance(each, Device)))
 
 
@@ -76,6 +77,7 @@ def rule(rule_id: str) -> Callable[[RuleFunction], RuleFunction]:
     return register
 
 
+@cache
 def all_rules() -> dict[str, RuleFunction]:
     """The rules of every file of this package, so that a new file needs no entry anywhere."""
     for module in walk_packages(import_module("sitesweep.rules").__path__, "sitesweep.rules."):

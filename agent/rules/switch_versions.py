@@ -8,7 +8,7 @@ from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.parsers.versions import Version
-from sitesweep.rules.assessment import GAPS
+from sitesweep.rules.assessment import MISMATCHES
 from sitesweep.rules.comparison import Comparison, Pin, compare, undecided
 from sitesweep.site.fabric import SPECTRUM_SYSTEMS, has_gpus, is_spectrum
 from sitesweep.site.model import Peer, Site
@@ -57,7 +57,7 @@ def _rows(
         )
         row = _as_fabric(switch, pin, catalog, None, caution)
         row.caution = _MAY_BE_BACK_END if caution else None
-        stays_on_row = row.status not in GAPS and not switch.former_version
+        stays_on_row = row.status not in MISMATCHES and not switch.former_version
         is_settled = Role.AI_FABRIC in switch.declared_roles or stays_on_row
         in_doubt = not is_settled and _cannot_clear(switch, site, catalog)
     else:
@@ -69,7 +69,7 @@ def _rows(
             "assumed to be on the GPU fabric; give its `role` if it is not",
         )
         in_doubt = site.shows_powerscale or runs_a_back_end_pin(switch, catalog)
-        if row.status in GAPS and _serves_others(switch, site):
+        if row.status in MISMATCHES and _serves_others(switch, site):
             reason = "nothing on it is known to be on the GPU fabric, which alone is validated"
             row = undecided(row, reason, _ROLE_UNKNOWN)
     pins = _possible_back_end_pins(switch, catalog)

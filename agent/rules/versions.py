@@ -13,7 +13,7 @@ from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.gpu import GpuModule
 from sitesweep.parsers.facts.host import GpuDevice
 from sitesweep.parsers.versions import Version
-from sitesweep.rules.assessment import GAPS
+from sitesweep.rules.assessment import MISMATCHES
 from sitesweep.rules.back_ends import back_end_switches
 from sitesweep.rules.cards import cards_unread, gpu_model, unseen_cards
 from sitesweep.rules.comparison import Comparison, Pin, compare
@@ -26,7 +26,7 @@ from sitesweep.site.card import Card
 from sitesweep.site.model import Site
 from sitesweep.site.roles import open_question
 from sitesweep.site.server import Server
-from sitesweep.site.subject import Part, Subject
+from sitesweep.site.subject import Part, Subject, device_of
 from sitesweep.site.switch import Switch
 from sitesweep.site.value import (
     NOT_STATED,
@@ -173,7 +173,7 @@ class _VersionTable:
     def _pin(self, component: str, subject: Subject, gpu: str | None) -> Pin | None:
         if not (versions := self._pins(component, gpu)):
             return None
-        device = subject.device if isinstance(subject, Part) else subject
+        device = device_of(subject)
         has_none = isinstance(device, Server) and (
             isinstance(device.gpus, Absent) or value_of(device.gpus) == ()
         )
@@ -246,7 +246,7 @@ def _drift(line: Comparison, catalog: Catalog) -> Iterator[Result]:
     assert line.pin
     stack, title = catalog.stack(), line.title_in(catalog)
     details = Details(source=stack.source, owner=line.pin.owner)
-    if line.status in GAPS:
+    if line.status in MISMATCHES:
         validated = f"the validated {line.pin} ({stack.title})"
         summary = f"{title} is {line.named}, {_AGAINST[line.status]} {validated}."
         details |= Details(

@@ -6,7 +6,7 @@ from sitesweep.inputs.text import counted
 from sitesweep.parsers.fact import Fact
 from sitesweep.parsers.facts.network import Uptime
 from sitesweep.site.index import EARLIER_RUN
-from sitesweep.site.subject import Part, Subject, Where
+from sitesweep.site.subject import Subject, Where, device_of
 from sitesweep.site.value import Known, Unread, Value, value_of
 
 _DAY_S = 86_400
@@ -51,7 +51,7 @@ def counter(subject: Subject, kind: type[Fact], field: str, /, **where: Where) -
         return now
     before = [other for other in now.others if other.source == EARLIER_RUN + now.source]
     if not before:
-        uptime = (subject.device if isinstance(subject, Part) else subject).get(Uptime, "seconds")
+        uptime = device_of(subject).get(Uptime, "seconds")
         return now.saying(Count(now.value, value_of(uptime), False, now.value))
     first = before[-1]
     evidence = (*now.evidence, *first.evidence)

@@ -18,11 +18,12 @@ from sitesweep.site.value import Absent, Basis, Evidence, Known, Unread
 
 F = TypeVar("F", bound=Fact)
 T = TypeVar("T")
-Sighting = tuple[Reading, F]
+ReadFact = tuple[Reading, F]
 
 EARLIER_RUN = "an earlier run of "
 UNNAMED = ""
 """The name of a fact that names no subject."""
+_SWEEPS_AGO = attrgetter("sweeps_ago")
 
 
 class FactIndex:
@@ -32,34 +33,34 @@ class FactIndex:
         self.visit, self.name, self.readings = visit, visit.endpoint.name, visit.readings
         self.platform = platform
         self._stopped = self.platform.stopped(visit.readings)
-        self._found: dict[type[Fact], list[Sighting[Any]]] = {}
+        self._found: dict[type[Fact], list[ReadFact[Any]]] = {}
         self._sources: dict[str, str] = {}
-        self._by_name: dict[type[Fact], dict[str, list[Sighting[Any]]]] = {}
-        self._earlier: dict[str, dict[tuple[object, ...], list[Sighting[Any]]]] = {}
+        self._by_name: dict[type[Fact], dict[str, list[ReadFact[Any]]]] = {}
+        self._earlier: dict[str, dict[tuple[object, ...], list[ReadFact[Any]]]] = {}
 
-    def found(self, kind: type[F]) -> list[Sighting[F]]:
+    def found(self, kind: type[F]) -> list[ReadFact[F]]:
         if kind not in self._found:
             rank = precedence(self.platform, kind)
             readings = sorted(self.readings.giving(kind), key=lambda each: rank[each.command])
             self._found[kind] = [(r, fact) for r in readings for fact in r.of(kind)]
         return self._found[kind]
 
-    def rank_of(self, sighting: Sighting[Fact]) -> tuple[int, int]:
-        reading, fact = sighting
+    def rank_of(self, read_fact: ReadFact[Fact]) -> tuple[int, int]:
+        reading, fact = read_fact
         return precedence(self.platform, type(fact))[reading.command], fact.line
 
-    def by_name(self, kind: type[F]) -> dict[str, list[Sighting[F]]]:
+    def by_name(self, kind: type[F]) -> dict[str, list[ReadFact[F]]]:
         if kind not in self._by_name:
             named = defaultdict(list)
-            for sighting in self.found(kind):
-                reading, fact = sighting
+            for read_fact in self.found(kind):
+                reading, fact = read_fact
                 names = (*fact.names(), *reading.values.values()) or (UNNAMED,)
                 for name in set(map(subject_name, names)):
-                    named[name].append(sighting)
+                    named[name].append(read_fact)
             self._by_name[kind] = dict(named)
         return self._by_name[kind]
 
-    def earlier(self, reading: Reading, fact: F) -> list[Sighting[F]]:
+    def earlier(self, reading: Reading, fact: F) -> list[ReadFact[F]]:
         """What the same line said of the same subject before, the latest first."""
         if not reading.earlier:
             return []
@@ -137,12 +138,12 @@ class FactView:
     """Those by which facts name the subject. None for the whole device."""
     slots: Slots = field(default_factory=dict)
     """How a command line names it."""
-    matched: dict[type[Fact], list[Sighting[Any]]] = field(default_factory=dict)
+    matched: dict[type[Fact], list[ReadFact[Any]]] = field(default_factory=dict)
     """Further facts, which took more than a name to place."""
     unlisted: str = "it does not list this one"
     """What to say of a listing that leaves the subject out."""
 
-    def found(self, wanted: Want) -> list[Sighting[Any]]:
+    def found(self, wanted: Want) -> list[ReadFact[Any]]:
         if self.names is None:
             found = self.index.found(wanted.kind)
         else:
@@ -156,16 +157,20 @@ class FactView:
         """The wanted value from each reading that has it, the latest sweep's first."""
         values: dict[int, Known[Any]] = {}
         for latest, last_fact in self.found(wanted):
-            if id(latest) in values or _value_in(last_fact, wanted) is None:
+            if id(latest) in values or not (known := self._known(wanted, latest, last_fact)):
                 continue
-            earlier = (s for s in self.index.earlier(latest, last_fact) if wanted.fits(s[1]))
-            for reading, fact in ((latest, last_fact), *earlier):
-                if (value := _value_in(fact, wanted)) is not None:
-                    known = self.index.known(value, reading, fact.line_of(wanted.field or ""))
-                    if reading is not latest:
-                        known = replace(known, source=EARLIER_RUN + known.source)
-                    values.setdefault(id(reading), known)
-        return sorted(values.values(), key=attrgetter("sweeps_ago"))
+            values[id(latest)] = known
+            for reading, fact in self.index.earlier(latest, last_fact):
+                if wanted.fits(fact) and (known := self._known(wanted, reading, fact)):
+                    before = replace(known, source=EARLIER_RUN + known.source)
+                    values.setdefault(id(reading), before)
+        return sorted(values.values(), key=_SWEEPS_AGO)
+
+    def _known(self, wanted: Want, reading: Reading, fact: Fact) -> Known[Any] | None:
+        value = getattr(fact, wanted.field) if wanted.field else fact
+        if value is None:
+            return None
+        return self.index.known(value, reading, fact.line_of(wanted.field or ""))
 
     def reads(self, wanted: Want) -> list[Read]:
         giving = reads_giving(self.index.platform, wanted)
@@ -210,7 +215,7 @@ class FactView:
             for progress in (self._narrowed(each, wanted.kind) for each in self.attempts(wanted))
         )
 
-    def _merged(self, groups: list[list[Sighting[Any]]]) -> list[Sighting[Any]]:
+    def _merged(self, groups: list[list[ReadFact[Any]]]) -> list[ReadFact[Any]]:
         once = {(id(reading), id(fact)): (reading, fact) for g in groups for reading, fact in g}
         return sorted(once.values(), key=self.index.rank_of)
 
@@ -250,10 +255,6 @@ def proof(reading: Reading, line: int) -> tuple[Evidence, ...]:
 
 def _basis(reading: Reading) -> Basis:
     return Basis.SUPPLIED if reading.origin is Origin.SUPPLIED else Basis.OBSERVED
-
-
-def _value_in(fact: Fact, wanted: Want) -> Any:
-    return getattr(fact, wanted.field) if wanted.field else fact
 
 
 def _how_little_it_tells(reading: Reading) -> int:

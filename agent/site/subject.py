@@ -226,3 +226,8 @@ class Port(Part):
     neighbours: list[Known[Neighbour]] = field(default_factory=list)
 
     optic = read_as(Optic, Optic)
+
+
+def device_of(subject: Subject) -> Subject:
+    """The device that a part is in, or the device itself."""
+    return subject.device if isinstance(subject, Part) else subject

@@ -1,15 +1,13 @@
-"""Sends one device what `pending` asks for, stores what comes back, and knows when to stop."""
+"""Sends one device its requests, stores what comes back, and knows when to stop."""
 
-import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from sitesweep.collectors.capture import Capture, Outcome
 from sitesweep.collectors.command import Request
 from sitesweep.collectors.platform import Platform
-from sitesweep.collectors.read import Read, pending
-from sitesweep.collectors.readings import Readings, why_withheld
+from sitesweep.collectors.readings import why_withheld
 from sitesweep.collectors.transports.faults import PASSWORD_EXPIRED, Fault
 from sitesweep.evidence.reading import parsed_from, reading_from
 from sitesweep.evidence.visit import Visit
@@ -17,76 +15,10 @@ from sitesweep.evidence.writer import BundleWriter
 from sitesweep.sweep.sender import Sender
 from sitesweep.sweep.state import SweepState
 
-Ask = Callable[[Request], Awaitable[object]]
-
 _TROUBLES_IN_A_ROW = 3
 _MOST_DROPS = 4
 _EXPIRED = b"Password change required but no TTY available"
 """OpenSSH lets such an account in, and then runs nothing."""
-
-
-class Schedule:
-    def __init__(self, readings: Readings, include: frozenset[str], at_once: int, ask: Ask) -> None:
-        """Prepare to schedule a device's Reads. `ask` must add its result to `readings`."""
-        self._readings, self._include, self._at_once, self._ask = readings, include, at_once, ask
-        self._finished: set[Read] = set()
-        self._seen: set[str] = set()
-        self._queue: list[Request] = []
-        self._alone: list[Request] = []
-        self._running = 0
-        self._alone_running = False
-        self._stale = True
-        self._news = asyncio.Event()
-        self._error: Exception | None = None
-
-    async def run(self, reads: Sequence[Read]) -> None:
-        """Send all that these Reads need. After an error, only running commands may finish."""
-        self._stale = True
-        if self._at_once == 1 or len(reads) == 1:
-            await self._work(reads)
-        else:
-            await asyncio.gather(*(self._work(reads) for _ in range(self._at_once)))
-        if self._error:
-            raise self._error
-
-    async def _work(self, reads: Sequence[Read]) -> None:
-        while not self._error:
-            if request := self._next(reads):
-                await self._send(request)
-            elif self._running:
-                self._news.clear()
-                await self._news.wait()
-            else:
-                break
-
-    def _next(self, reads: Sequence[Read]) -> Request | None:
-        # `pending` is asked only when a worker would otherwise idle.
-        if self._stale and not self._queue:
-            self._refill(reads)
-        # Firmware tools go first: their chain is the longest.
-        if self._alone and not self._alone_running:
-            return self._alone.pop(0)
-        return self._queue.pop(0) if self._queue else None
-
-    def _refill(self, reads: Sequence[Read]) -> None:
-        self._stale = False
-        for request in pending(reads, self._readings, self._include, self._finished):
-            if request.line not in self._seen:
-                self._seen.add(request.line)
-                (self._alone if request.command.alone else self._queue).append(request)
-
-    async def _send(self, request: Request) -> None:
-        alone = request.command.alone
-        self._running += 1
-        self._alone_running |= alone
-        try:
-            await self._ask(request)
-        except Exception as error:
-            self._error = self._error or error
-        self._running -= 1
-        self._alone_running &= not alone
-        self._stale = True
-        self._news.set()
 
 
 class DeviceRun:
@@ -116,7 +48,7 @@ class DeviceRun:
 
     async def ask(self, platform: Platform, request: Request) -> Capture:
         """Send a request and store its reading. Raises a Fault if we must give the device up."""
-        tool = request.line.partition(" ")[0]
+        tool = request.tool
         if (capture := self._answered.pop(request.line, None)) and not request.command.needs_root:
             self._store(platform, [capture])
         elif stalled := self._stalled.get(tool):

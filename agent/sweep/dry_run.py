@@ -13,7 +13,7 @@ from sitesweep.inputs.text import output_width, printable
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.access import log
 from sitesweep.sweep.options import SweepOptions
-from sitesweep.sweep.rounds import Called, call_on_all
+from sitesweep.sweep.rounds import VisitEnd, visit_all
 from sitesweep.sweep.run import prepared
 from sitesweep.sweep.state import SweepState
 
@@ -34,7 +34,7 @@ async def try_logins(endpoints: Sequence[Endpoint], options: SweepOptions) -> li
 async def _try_all(shared: SweepState) -> list[LoginResult]:
     tried = {e.name: LoginResult(e.name, "not tried", awaited(e)) for e in shared.endpoints}
 
-    async def call(endpoint: Endpoint) -> Called:
+    async def visit(endpoint: Endpoint) -> VisitEnd:
         try:
             if endpoint.transport == REDFISH:
                 await (await shared.open_redfish(endpoint, log))[0].close()
@@ -44,11 +44,11 @@ async def _try_all(shared: SweepState) -> list[LoginResult]:
             new_key = fault.host_key if isinstance(fault, NewHostKey) else None
             result = "new key" if new_key else "failed"
             tried[endpoint.name] = LoginResult(endpoint.name, result, str(fault))
-            return Called(result, True, new_key)
+            return VisitEnd(result, True, new_key)
         tried[endpoint.name] = LoginResult(endpoint.name, "ok", _login_detail(shared, endpoint))
-        return Called("ok", False)
+        return VisitEnd("ok", False)
 
-    await call_on_all(shared, [e for e in shared.endpoints if e.access == "ssh"], call)
+    await visit_all(shared, [e for e in shared.endpoints if e.access == "ssh"], visit)
     return list(tried.values())
 
 

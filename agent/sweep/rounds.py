@@ -1,4 +1,4 @@
-"""Call on every device, so many at once; then ask once about all new host keys, and call again."""
+"""Visit every device, so many at once; then ask once about all new host keys, and visit again."""
 
 import asyncio
 import logging
@@ -17,22 +17,22 @@ log = logging.getLogger(__name__)
 _UNKNOWN_PLATFORM_S = 30
 
 
-class Called(NamedTuple):
+class VisitEnd(NamedTuple):
     outcome: str
     failed: bool
     new_key: HostKey | None = None
 
 
-Call = Callable[[Endpoint], Awaitable[Called]]
+VisitOne = Callable[[Endpoint], Awaitable[VisitEnd]]
 
 
-async def call_on_all(shared: SweepState, endpoints: Sequence[Endpoint], call: Call) -> None:
-    """Run `call` on every device. An error of ours on one is raised once the others are done."""
+async def visit_all(shared: SweepState, endpoints: Sequence[Endpoint], visit: VisitOne) -> None:
+    """Run `visit` on every device. An error of ours on one is raised once the others are done."""
     with Progress(max(1, len(endpoints)), shared.options.show_progress) as progress:
         shared.access.terminal.make_room = progress.paused
         for notice in shared.access.notices:
             progress.say(notice)
-        rounds = _Rounds(shared, call, progress)
+        rounds = _Rounds(shared, visit, progress)
         await rounds.run(sorted(endpoints, key=_typical_s, reverse=True))
         if unsaved := shared.access.known_hosts.unsaved:
             progress.say(f"warning: {unsaved}")
@@ -41,9 +41,9 @@ async def call_on_all(shared: SweepState, endpoints: Sequence[Endpoint], call: C
 
 
 class _Rounds:
-    def __init__(self, shared: SweepState, call: Call, progress: Progress) -> None:
-        self._shared, self._call, self._progress = shared, call, progress
-        self._postponed: list[tuple[Endpoint, Called]] = []
+    def __init__(self, shared: SweepState, visit: VisitOne, progress: Progress) -> None:
+        self._shared, self._visit, self._progress = shared, visit, progress
+        self._postponed: list[tuple[Endpoint, VisitEnd]] = []
         self.errors: list[Exception] = []
 
     async def run(self, endpoints: list[Endpoint]) -> None:
@@ -57,8 +57,8 @@ class _Rounds:
                 break
             # Again, since a jump host's new key hides those behind it.
             endpoints = [endpoint for endpoint, _ in self._postponed]
-        for endpoint, called in self._postponed:
-            self._progress.finished(endpoint.name, called.outcome, called.failed)
+        for endpoint, ending in self._postponed:
+            self._progress.finished(endpoint.name, ending.outcome, ending.failed)
 
     def _width(self, endpoints: list[Endpoint]) -> int:
         wanted = min(self._shared.options.concurrency, len(endpoints))
@@ -73,22 +73,22 @@ class _Rounds:
         for endpoint in queue:
             self._progress.started(endpoint.name)
             try:
-                called = await self._call(endpoint)
+                ending = await self._visit(endpoint)
             except Exception as error:
                 self.errors.append(error)
-                called = Called("failed through a fault of sitesweep's own", failed=True)
-            if called.new_key and self._shared.options.interactive:
-                self._postponed.append((endpoint, called))
+                ending = VisitEnd("failed through a fault of sitesweep's own", failed=True)
+            if ending.new_key and self._shared.options.interactive:
+                self._postponed.append((endpoint, ending))
                 self._progress.postponed(endpoint.name)
             else:
-                self._progress.finished(endpoint.name, called.outcome, called.failed)
+                self._progress.finished(endpoint.name, ending.outcome, ending.failed)
 
     async def _keys_accepted(self) -> bool:
         access = self._shared.access
         keys: dict[str, HostKey] = {}
         devices: dict[str, str] = {}
-        for endpoint, called in self._postponed:
-            if key := called.new_key:
+        for endpoint, ending in self._postponed:
+            if key := ending.new_key:
                 own = key == access.host_keys.get(access.route(endpoint))
                 keys.setdefault(key.name, key)
                 devices.setdefault(key.name, endpoint.name if own else "jump host")

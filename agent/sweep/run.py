@@ -14,7 +14,7 @@ from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.options import SweepOptions
 from sitesweep.sweep.resume import bundle_to_resume, earlier_visit, moved
-from sitesweep.sweep.rounds import Called, call_on_all
+from sitesweep.sweep.rounds import VisitEnd, visit_all
 from sitesweep.sweep.state import SweepState
 from sitesweep.sweep.visit import Visitor
 
@@ -122,18 +122,18 @@ class _Sweep:
             endpoints.sort(
                 key=lambda e: e.name in earlier.entries and bool(earlier.contact(e).same_as)
             )
-        await call_on_all(self._shared, endpoints, self._visit)
+        await visit_all(self._shared, endpoints, self._visit)
         self._defer_to_the_node_that_took_over()
 
     def visits(self) -> list[Visit]:
         """The visits as `report` will see them: of two answers to a line, the best is used."""
         inventory = self._writer.manifest.inventory
-        doubtful = {name for name, visitor in self._visitors.items() if visitor.device_run.troubled}
-        doubtful |= self._visitors.keys() if self._shared.options.watch else set()
+        repeated = {name for name, visitor in self._visitors.items() if visitor.device_run.troubled}
+        repeated |= self._visitors.keys() if self._shared.options.watch else set()
         visits = {e.name: self._own_visit(e) for e in inventory}
-        if self._earlier or (doubtful and not self._shared.unwritable):
+        if self._earlier or (repeated and not self._shared.unwritable):
             with open_bundle(self._writer.folder) as bundle:
-                again = [e for e in inventory if self._earlier or e.name in doubtful]
+                again = [e for e in inventory if self._earlier or e.name in repeated]
                 visits |= {visit.endpoint.name: visit for visit in bundle.visits(again)}
         return list(visits.values())
 
@@ -145,7 +145,7 @@ class _Sweep:
         visit.meant = self._writer.manifest.reads.get(visit.platform, ())
         return visit
 
-    async def _visit(self, endpoint: Endpoint) -> Called:
+    async def _visit(self, endpoint: Endpoint) -> VisitEnd:
         name = endpoint.name
         earlier = earlier_visit(None if name in self._set_aside else self._earlier, endpoint)
         visitor = Visitor(endpoint, earlier, self._shared, self._writer, self._numbers[name])
@@ -155,10 +155,10 @@ class _Sweep:
             try:
                 self._writer.set_aside(name, "host key")
             except OSError as error:
-                return Called(self._shared.stop_storing(error), failed=True)
+                return VisitEnd(self._shared.stop_storing(error), failed=True)
             self._set_aside.add(name)
             return await self._visit(endpoint)
-        return Called(_outcome(visitor), bool(visitor.visit.failure), visitor.new_key)
+        return VisitEnd(_outcome(visitor), bool(visitor.visit.failure), visitor.new_key)
 
     def _defer_to_the_node_that_took_over(self) -> None:
         for visitor in self._visitors.values():

@@ -125,7 +125,7 @@ class SshSender:
             return await self._sudo.run(self._sudo_channel(platform, guard, keep), request)
         if not command.in_sbin:
             return await run(wrapper)
-        tool = request.line.partition(" ")[0]
+        tool = request.tool
         if tool in self._in_sbin:
             return await run(replace(wrapper, from_sbin=True))
         first = await run(wrapper)

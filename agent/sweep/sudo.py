@@ -132,24 +132,24 @@ class SudoAccess:
         kind, grant = self._kind(request), self._grant(request)
         if self._grants is not None and (grant is None or grant.command.startswith("!")):
             return _withheld(request, _NO_RULE)
-        if why := self._refused.get(kind) or self._refused.get(_tool(request)):
+        if why := self._refused.get(kind) or self._refused.get(request.tool):
             return _withheld(request, why)
         wants_password = grant is None or grant.needs_password
         check = None
         if grant and grant.command != "ALL" and not (wants_password and self._stopped):
             check = await self._check(channel, request)
         if check and check.exit_status:
-            if f"sudo: {_tool(request)}:" in clean(check.stderr):
+            if f"sudo: {request.tool}:" in clean(check.stderr):
                 return check  # It is not installed.
             self._refused[kind] = _NO_RULE
             return _withheld(request, _NO_RULE)
         if self._stopped and not (check and self._is_certain(request, check)):
             return _withheld(request, self._stopped)
-        if grant is None and self._refusals and _tool(request) in channel.missing_tools:
+        if grant is None and self._refusals and request.tool in channel.missing_tools:
             return Capture(
                 line=request.line,
                 outcome=Outcome.NOT_SENT,
-                reason=f"{NOT_INSTALLED}: {_tool(request)} was not found, so sudo was not asked",
+                reason=f"{NOT_INSTALLED}: {request.tool} was not found, so sudo was not asked",
             )
         if wants_password and (
             capture := await self._with_password(
@@ -192,7 +192,7 @@ class SudoAccess:
         capture = await channel.send(request, how, password)
         if refusal := self._refusal(capture):
             self._passed.pop(kind, None)
-            self._refused[kind if grant else _tool(request)] = refusal.said
+            self._refused[kind if grant else request.tool] = refusal.said
             self._count(refusal, with_password=password is not None)
         elif _was_answered(capture):
             self._any_ran = True
@@ -278,10 +278,6 @@ class SudoAccess:
         if grant is None or grant.is_vague:
             return request
         return grant if grant.command == "ALL" else (grant, request.command)
-
-
-def _tool(request: Request) -> str:
-    return request.line.partition(" ")[0]
 
 
 def _is_free(listing: Capture) -> bool:

@@ -18,10 +18,11 @@ from sitesweep.evidence.visit import Visit
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.sweep.connection import Connection
-from sitesweep.sweep.device_run import Ask, DeviceRun, Schedule
+from sitesweep.sweep.device_run import DeviceRun
 from sitesweep.sweep.log import device_log, origin_of
 from sitesweep.sweep.redfish_sender import RedfishSender
 from sitesweep.sweep.resume import Earlier, OtherHostKey
+from sitesweep.sweep.schedule import Ask, Schedule
 from sitesweep.sweep.sender import Sender, SshSender
 from sitesweep.sweep.state import SweepState
 

@@ -9,7 +9,7 @@ from sitesweep.parsers.facts.host import Mode
 from sitesweep.parsers.versions import Version
 from sitesweep.site.card import Card
 from sitesweep.site.server import Server
-from sitesweep.site.subject import Part, Subject
+from sitesweep.site.subject import Subject, device_of
 from sitesweep.site.value import Absent, Known, Value, value_of
 from sitesweep.upgrade.change import MODE, OS, PROFILE, Change, LeftOut
 
@@ -51,7 +51,7 @@ def change_of(
     if isinstance(value_of(before), Version) and isinstance(value_of(after), Version):
         old, new = value_of(before), value_of(after)
     return Change(
-        device=(subject.device if isinstance(subject, Part) else subject).name,
+        device=device_of(subject).name,
         card=subject.name if isinstance(subject, Card) else None,
         component=component,
         title=_TITLES.get(component) or catalog.component_title(component),

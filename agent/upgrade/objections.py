@@ -7,9 +7,9 @@ from typing import NamedTuple
 from sitesweep.catalog.model import Catalog
 from sitesweep.rules.assessment import Finding
 from sitesweep.rules.findings import checked
-from sitesweep.rules.rule import RULES, Result, all_rules
+from sitesweep.rules.rule import Result, all_rules
 from sitesweep.site.model import Site
-from sitesweep.site.subject import Part
+from sitesweep.site.subject import Part, device_of
 
 DOCA_RULES = ("doca-cycle",)
 KUBERNETES_RULES = ("k8s-window", "ofed-driver-tag")
@@ -51,11 +51,11 @@ class Judge:
         """What fails or is unknown, by these rules or else by every support rule."""
         entries, objections = self.catalog.rules, Objections()
         for rule in rules or (name for name in entries if entries[name].area == "support"):
-            function = RULES.get(rule) or all_rules()[rule]
+            function = all_rules()[rule]
             for result in checked(function(site, self.catalog), entries[rule]):
                 for subject in result.subjects if result.outcome != "pass" else ():
                     is_part = isinstance(subject, Part)
-                    device = subject.device if isinstance(subject, Part) else subject
+                    device = device_of(subject)
                     if (rule, device.name, result.summary) in self.accepted:
                         continue
                     place = Place(rule, device.name, subject.name if is_part else None)

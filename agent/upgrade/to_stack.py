@@ -5,7 +5,7 @@ from dataclasses import replace
 from sitesweep.catalog.model import Catalog
 from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.parsers.versions import Doca, Semver
-from sitesweep.rules.assessment import GAPS, Assessment
+from sitesweep.rules.assessment import MISMATCHES, Assessment
 from sitesweep.rules.comparison import Comparison
 from sitesweep.rules.scope import Scope
 from sitesweep.rules.server_versions import DOCA
@@ -52,7 +52,7 @@ def to_stack(assessment: Assessment) -> Goal:
     pinned = [line for line in table if line.pin and line.pin.source == assessment.stack.source]
     from_operator: dict[Kubernetes, list[tuple[Change, str | None]]] = {}
     for line in pinned:
-        if line.status not in GAPS:
+        if line.status not in MISMATCHES:
             _add_unchanged(line, goal, catalog)
             continue
         change = _to_its_pin(line, catalog)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sitesweep.parsers.fact import Problem, Trouble
 from sitesweep.parsers.facts.gpu import GpuStatus, driver_failures
 from sitesweep.parsers.facts.host import ANY_ADDRESS, pci_address
+from sitesweep.parsers.failures import LONGEST_QUOTE
 from sitesweep.parsers.linux.narrowing import keep_lines
 from sitesweep.parsers.text import numbered
 
@@ -117,7 +118,7 @@ def status(text: str) -> Iterator[GpuStatus | Problem]:
             gpus[-1][field], gpus[-1]["lines"][field] = value, node.line
     yield from map(GpuStatus.model_validate, gpus)
     for number, line in driver_failures(text):
-        yield Problem(line.strip()[:200], Trouble.DEVICE_ERROR, number)
+        yield Problem(line.strip()[:LONGEST_QUOTE], Trouble.DEVICE_ERROR, number)
 
 
 def _judged_lines(text: str) -> set[int]:

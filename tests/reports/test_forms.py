@@ -127,7 +127,6 @@ def test_output_never_lands_on_an_input(case_a, tmp_path):
     [
         ("xlsx", None, "needs a file"),
         (None, "r.pdf", "writes no .pdf"),
-        ("note", "note.pdf", "HTML or Markdown"),
         ("upgrade", "runbook.xlsx", "HTML or Markdown"),
         ("html", ".", "is a folder"),
         ("case", "cases", "a proposal has none"),
@@ -136,3 +135,10 @@ def test_output_never_lands_on_an_input(case_a, tmp_path):
 def test_what_cannot_be_written_is_said(case_a, tmp_path, form, output, complaint):
     with pytest.raises(InputError, match=complaint):
         emit(case_a.assessment, form, output and tmp_path / output, None, Heading())
+
+
+@pytest.mark.parametrize("form", ["note", "intake", "qualification"])
+def test_a_released_document_is_still_written_under_any_name(case_a, tmp_path, capsys, form):
+    emit(case_a.assessment, form, tmp_path / "document.pdf", None, Heading())
+    assert (tmp_path / "document.pdf").read_text().startswith("# ")
+    assert "It is written as Markdown" in capsys.readouterr().err

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sitesweep.rules.assessment import GAPS
+from sitesweep.rules.assessment import MISMATCHES
 from sitesweep.rules.judge import SupportPolicy
 from tests.support.bundles import bundle_of, devices_from, run, visits_of
 from tests.support.sites import checked, outcomes
@@ -38,7 +38,7 @@ def named(site, name):
 
 
 def gaps(assessment):
-    return {(row.device, row.component) for row in assessment.versions if row.status in GAPS}
+    return {(row.device, row.component) for row in assessment.versions if row.status in MISMATCHES}
 
 
 def statuses(assessment, device, component):
@@ -86,7 +86,7 @@ def test_one_planted_drift_is_all_that_is_found(judged, seed):
     assessment = judged(site)
     assert (assessment.stack.id, gaps(assessment)) == (site.design.row, {planted})
     assert assessment.exit_status == 1
-    assert sum(row.status in GAPS for row in assessment.versions) == 1
+    assert sum(row.status in MISMATCHES for row in assessment.versions) == 1
 
 
 def test_an_earlier_row_is_named_with_the_reason_and_the_newer_one(judged):

@@ -1,5 +1,5 @@
 # Raise the version with any change to these files: `verify` compares it.
-version: 2026.12.3
+version: 2026.12.4
 
 sources:
   dell-h16346:

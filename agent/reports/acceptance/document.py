@@ -2,12 +2,12 @@
 
 import re
 
+from sitesweep.inputs.groups import grouped
 from sitesweep.reports import provenance
 from sitesweep.reports.acceptance.record import AcceptanceRecord
 from sitesweep.reports.documents.citing import Citing
 from sitesweep.reports.documents.render import page_of
 from sitesweep.reports.environment import render
-from sitesweep.reports.folding import grouped
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.tables.hardware import gpu_cell
 from sitesweep.reports.tables.table import cell

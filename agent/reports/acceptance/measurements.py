@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sitesweep.inputs.groups import distinct, grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.parsers.facts.runs import NcclRun
 from sitesweep.reports.acceptance.plot import Plot
-from sitesweep.reports.folding import distinct, grouped
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.health.runs import Measured, diagnosed, measured, message_size, run_title
 from sitesweep.rules.rule import Result

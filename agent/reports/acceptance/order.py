@@ -7,8 +7,8 @@ from typing import Literal
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.catalog.spellings import named_in
+from sitesweep.inputs.groups import grouped
 from sitesweep.inputs.text import listing
-from sitesweep.reports.folding import grouped
 from sitesweep.reports.wording import card_model, family_title
 from sitesweep.site.card import Card
 from sitesweep.site.model import Site

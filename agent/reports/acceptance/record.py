@@ -7,11 +7,11 @@ from pathlib import Path
 
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.evidence.layout import SUMS
+from sitesweep.inputs.groups import distinct, grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.reports.acceptance.measurements import Measurements
 from sitesweep.reports.acceptance.order import compare_order
 from sitesweep.reports.digest import Digest
-from sitesweep.reports.folding import distinct, grouped
 from sitesweep.reports.not_checked import Causes
 from sitesweep.reports.unread import without_sudoers
 from sitesweep.reports.wording import sentence

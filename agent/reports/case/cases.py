@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from sitesweep.inputs.groups import distinct
 from sitesweep.reports.case.about import About
 from sitesweep.reports.case.bad_links import LinkComparison
 from sitesweep.reports.case.dossier import has_logged_drops
 from sitesweep.reports.case.vendors import addressee, case_data, vendors_of
-from sitesweep.reports.folding import distinct
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.site.cables import Cable
 from sitesweep.site.model import Peer, Site

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import counted, listing
 from sitesweep.reports import timeline_text as text
 from sitesweep.reports.case.bad_links import COUNTER_RULES, Group, LinkComparison, Shared
 from sitesweep.reports.case.ends import items_of
 from sitesweep.reports.case.swap_test import SwapTest, swap_test
-from sitesweep.reports.folding import distinct
 from sitesweep.rules.assessment import Finding
 from sitesweep.rules.health.link_counters import flaps_of
 from sitesweep.site.cables import Cable, port_title

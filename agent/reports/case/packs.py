@@ -10,6 +10,7 @@ from sitesweep.evidence.excerpt import write_excerpt
 from sitesweep.evidence.folders import all_or_nothing, refuse_inside
 from sitesweep.evidence.layout import device_stem, unused
 from sitesweep.evidence.seal import seal
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.reports.case.about import About
@@ -19,7 +20,6 @@ from sitesweep.reports.case.dossier import MOST_PROBLEMS, Dossier
 from sitesweep.reports.case.numbers import CaseNumbers
 from sitesweep.reports.case.page import CasePage
 from sitesweep.reports.csv_report import csv_bytes
-from sitesweep.reports.folding import distinct
 from sitesweep.reports.heading import Heading
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.switch import Switch

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from sitesweep.catalog.citation import cite
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.reports import provenance, timeline_text
@@ -17,10 +18,10 @@ from sitesweep.reports.case.ends import NOT_READ, item, side_by_side
 from sitesweep.reports.case.numbers import CaseNumbers
 from sitesweep.reports.case.vendors import addressee, case_data, dumps_for
 from sitesweep.reports.environment import render
-from sitesweep.reports.folding import distinct, severity_rank
+from sitesweep.reports.folding import severity_rank
 from sitesweep.reports.heading import Heading
 from sitesweep.reports.wording import card_model, plain
-from sitesweep.rules.assessment import GAPS, Assessment, Finding
+from sitesweep.rules.assessment import MISMATCHES, Assessment, Finding
 from sitesweep.rules.versions import STACK_DRIFT
 from sitesweep.site.cables import port_title
 from sitesweep.site.server import Server
@@ -153,7 +154,7 @@ class CasePage:
         for row in self.assessment.versions:
             if row.device in self.case.devices:
                 title = row.title
-                if row.instance and (row.status in GAPS or row.instance in tuple(Role)):
+                if row.instance and (row.status in MISMATCHES or row.instance in tuple(Role)):
                     title += f" ({plain(row.instance)})"
                 key = title, row.found, row.expected, plain(row.status)
                 devices.setdefault(key, []).append(row.device)

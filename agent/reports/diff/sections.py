@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from sitesweep.inputs.groups import distinct, grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.reports.diff.change import Change
 from sitesweep.reports.diff.compare import Diff
 from sitesweep.reports.diff.counters import Rise
 from sitesweep.reports.diff.silent import SilentUpgrade
 from sitesweep.reports.diff.words import noun
-from sitesweep.reports.folding import distinct, grouped, without_names
+from sitesweep.reports.folding import without_names
 from sitesweep.reports.wording import ranges, rate, sentence
 
 NEW_FAULTS, FIXED = "New faults", "Fixed"

@@ -9,11 +9,12 @@ from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.platforms import kubernetes as commands
 from sitesweep.collectors.slots import NODE_NAME
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.kubernetes import Policy
 from sitesweep.parsers.versions import Semver
-from sitesweep.reports.folding import distinct, severity_rank
+from sitesweep.reports.folding import severity_rank
 from sitesweep.rules.assessment import Assessment, Finding, NotChecked
 from sitesweep.site.card import BLUEFIELD_3
 from sitesweep.site.kubernetes import Kubernetes

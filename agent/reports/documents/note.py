@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import Any
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.reports.documents.back_end_advice import ADVISED_RULES, back_end_advice
-from sitesweep.reports.folding import distinct
-from sitesweep.rules.assessment import GAPS, SERIOUS, Assessment, Finding
+from sitesweep.rules.assessment import MISMATCHES, SERIOUS, Assessment, Finding
 from sitesweep.rules.back_ends import ROLE_WORDS, back_end_switches, ethernet_nodes
 from sitesweep.rules.switch_versions import NOS
 from sitesweep.site.storage import Node
@@ -66,7 +66,7 @@ def note_context(assessment: Assessment) -> dict[str, Any]:
     rows = [row for row in assessment.versions if row.component == NOS]
     undecided = [row.device for row in rows if row.status == "undecided"]
     held = {row.device for row in rows if row.expected}
-    differing = {row.device: row for row in rows if row.status in GAPS and not row.accepted}
+    differing = {row.device: row for row in rows if row.status in MISMATCHES and not row.accepted}
     own_fabric = [switch for switch in fabric if switch not in back_ends]
     advice = list(back_end_advice(site, unaccepted, catalog))
     short = {name for f in unaccepted if f.rule == "port-capacity" for name in f.devices}
@@ -124,7 +124,7 @@ def _is_about_design(finding: Finding) -> bool:
 def _fails_elsewhere(assessment: Assessment) -> bool:
     """Whether something serious is wrong that this note does not cover."""
     return any(
-        row.status in GAPS and row.component != NOS and not row.accepted
+        row.status in MISMATCHES and row.component != NOS and not row.accepted
         for row in assessment.versions
     ) or any(
         finding.outcome == "fail" and finding.severity in SERIOUS and not finding.accepted

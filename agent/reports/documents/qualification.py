@@ -6,12 +6,12 @@ from typing import Any
 
 from sitesweep.catalog.entries import AdapterModel, ServerModel
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import listing
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.host import Mode
 from sitesweep.reports.documents.matrix import Matrix, cycle_of_stack, matrix_for
 from sitesweep.reports.documents.note import SwitchGroup
-from sitesweep.reports.folding import distinct
 from sitesweep.reports.wording import family_title
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.rules.cards import gpu_model

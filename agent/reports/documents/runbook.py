@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 from sitesweep.catalog.entries import Procedure, Rule
+from sitesweep.inputs.groups import grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.parsers.facts.network import CUMULUS
 from sitesweep.reports.digest import Digest
-from sitesweep.reports.folding import FindingGroup, grouped
+from sitesweep.reports.folding import FindingGroup
 from sitesweep.reports.wording import ranges
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.owners import owner_of

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sitesweep.inputs.groups import distinct, grouped
 from sitesweep.inventory.endpoint import Role
-from sitesweep.reports.folding import distinct, grouped
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.model import Link, Peer, Site
 from sitesweep.site.storage import Node

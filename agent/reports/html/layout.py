@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
+from sitesweep.inputs.groups import grouped
 from sitesweep.inventory.endpoint import Role
-from sitesweep.reports.folding import grouped
 from sitesweep.reports.html.graph import Box, Edge
 
 WIDTH, HEIGHT = 224, 78

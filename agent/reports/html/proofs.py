@@ -10,9 +10,9 @@ from markupsafe import Markup
 from sitesweep.evidence.bundle import Bundle
 from sitesweep.evidence.journal import Record
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import grouped
 from sitesweep.inputs.text import printable
 from sitesweep.reports.escaping import html_text
-from sitesweep.reports.folding import grouped
 from sitesweep.reports.long_lines import LONG_LINE, Claim, single_out
 from sitesweep.site.value import Evidence
 

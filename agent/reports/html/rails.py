@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from sitesweep.catalog.entries import Severity
-from sitesweep.reports.folding import distinct, grouped
+from sitesweep.inputs.groups import distinct, grouped
 from sitesweep.rules.assessment import Assessment, Finding
 from sitesweep.site.card import Card, CardPort
 from sitesweep.site.fabric import has_gpus, rails

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from sitesweep.inputs.groups import grouped
 from sitesweep.reports import timeline_text as text
-from sitesweep.reports.folding import failures_by_link, grouped
+from sitesweep.reports.folding import failures_by_link
 from sitesweep.reports.tables.table import Cell, Cells, Table
 from sitesweep.rules.assessment import Assessment
 from sitesweep.site.cables import Cable, End, port_title

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import counted, printable
-from sitesweep.reports.folding import distinct
 from sitesweep.reports.html import layout
 from sitesweep.reports.html.graph import Box, Edge, graph_of
 from sitesweep.reports.html.layout import Point

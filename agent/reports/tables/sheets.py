@@ -5,7 +5,8 @@ from itertools import islice
 
 from sitesweep.catalog.citation import cite
 from sitesweep.catalog.model import Catalog
-from sitesweep.reports.folding import STATUS_ORDER, distinct, outcome_rank
+from sitesweep.inputs.groups import distinct
+from sitesweep.reports.folding import STATUS_ORDER, outcome_rank
 from sitesweep.reports.tables.hardware import cards_table
 from sitesweep.reports.tables.ports import ports_table
 from sitesweep.reports.tables.table import Cell, Cells, Table, cell_or_blank

@@ -4,10 +4,10 @@ from sitesweep.reports.digest import Digest
 from sitesweep.reports.folding import VersionGroup
 from sitesweep.reports.terminal.screen import Screen
 from sitesweep.reports.wording import plain, some
-from sitesweep.rules.assessment import GAPS
+from sitesweep.rules.assessment import MISMATCHES
 
 _COLUMNS = ("status", "component", "devices", "found", "expected")
-_STYLES = dict.fromkeys(GAPS, "bold red") | {
+_STYLES = dict.fromkeys(MISMATCHES, "bold red") | {
     "undecided": "bold yellow",
     "unreadable": "bold yellow",
     "match": "green",
@@ -55,15 +55,15 @@ def _aligned_part(cells: tuple[str, ...], longest: tuple[int, ...]) -> list[str]
 
 def _print_notes(screen: Screen, group: VersionGroup, indent: int) -> None:
     row = group.first
-    if row.status in (*GAPS, "undecided") and len(group.devices) > 1:
+    if row.status in (*MISMATCHES, "undecided") and len(group.devices) > 1:
         names = some(group.devices, 6)
         if len(group.rows) > 2 or len(names) > _LONGEST_ALIGNED[2]:
             screen.say((names, "dim"), indent=indent)
-    if row.status in (*GAPS, "undecided", "match"):
+    if row.status in (*MISMATCHES, "undecided", "match"):
         for alike in group.reasons[:_MOST_REASONS]:
             whose = "" if len(alike.rows) == len(group.rows) else f"{some(alike.devices)}: "
             screen.say((f"{whose}{alike.first.reason}", "dim"), indent=indent)
-    if row.basis in ("supplied", "second-hand", "inferred") and row.status in GAPS:
+    if row.basis in ("supplied", "second-hand", "inferred") and row.status in MISMATCHES:
         screen.say((f"this value is {plain(row.basis or '')}", "dim"), indent=indent)
     if row.accepted:
         screen.say(("accepted by a recorded decision", "dim"), indent=indent)

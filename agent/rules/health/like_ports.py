@@ -1,10 +1,11 @@
 """Finds what a port should be like: the same port of like devices, and its host's other rails."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from sitesweep.inputs.groups import grouped
 from sitesweep.parsers.facts.links import PhysicalLink
 from sitesweep.site.cables import End, StoragePort
 from sitesweep.site.card import CardPort
@@ -87,13 +88,6 @@ class LikePorts:
             for card in own.cards
             for port in card
         }
-
-
-def grouped(ends: Iterable[End], key: Callable[[End], Hashable]) -> dict[Hashable, list[End]]:
-    groups = defaultdict(list)
-    for end in ends:
-        groups[key(end)].append(end)
-    return groups
 
 
 def _rails_of(server: Server) -> Rails:

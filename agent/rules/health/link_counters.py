@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.read import Want
+from sitesweep.inputs.groups import grouped
 from sitesweep.parsers.fact import Fact
 from sitesweep.parsers.facts.links import PhysicalLink, PortCounters
 from sitesweep.parsers.facts.network import SwitchPort, Uptime
@@ -18,7 +19,6 @@ from sitesweep.rules.health.cable_results import (
     lacking_at,
     name_in,
 )
-from sitesweep.rules.health.like_ports import grouped
 from sitesweep.rules.rule import Result, rule
 from sitesweep.site.cables import Cable, End
 from sitesweep.site.card import CardPort

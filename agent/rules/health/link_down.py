@@ -6,12 +6,13 @@ from functools import cached_property
 from itertools import islice
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.groups import grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.links import PhysicalLink
 from sitesweep.parsers.facts.network import Optic, SwitchPort
 from sitesweep.rules.health.cable_results import Fault, Seen, for_each_cable, if_read
-from sitesweep.rules.health.like_ports import LikePorts, grouped
+from sitesweep.rules.health.like_ports import LikePorts
 from sitesweep.rules.rule import Result, rule
 from sitesweep.site.cables import Cable, End, StoragePort, port_title
 from sitesweep.site.card import CardPort

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.groups import grouped
 from sitesweep.inputs.text import counted
 from sitesweep.parsers.facts.host import Interface
 from sitesweep.parsers.facts.links import PhysicalLink
@@ -17,7 +18,7 @@ from sitesweep.rules.health.cable_results import (
     is_down,
     name_in,
 )
-from sitesweep.rules.health.like_ports import LikePorts, Rails, Usual, grouped
+from sitesweep.rules.health.like_ports import LikePorts, Rails, Usual
 from sitesweep.rules.rule import Result, rule
 from sitesweep.site.cables import Cable, End, StoragePort
 from sitesweep.site.card import CardPort

@@ -8,7 +8,7 @@ from typing import Any
 from sitesweep.catalog.model import Catalog
 from sitesweep.collectors.read import Want
 from sitesweep.parsers.facts.redfish import IdracGpu
-from sitesweep.rules.assessment import GAPS
+from sitesweep.rules.assessment import MISMATCHES
 from sitesweep.rules.cards import gpu_model
 from sitesweep.rules.health.traits import TRAITS, Trait
 from sitesweep.rules.rule import Details, Result, failed, passed, rule, unknown
@@ -17,7 +17,7 @@ from sitesweep.rules.versions import comparisons
 from sitesweep.site.card import Card, CardPort
 from sitesweep.site.model import Site
 from sitesweep.site.server import Gpu, Server
-from sitesweep.site.subject import Device, Part, Subject
+from sitesweep.site.subject import Device, Subject, device_of
 from sitesweep.site.switch import PanelPort, Switch
 from sitesweep.site.value import Known, Unread, first_unread, value_of
 
@@ -45,7 +45,7 @@ def odd_one_out(site: Site, catalog: Catalog) -> Iterator[Result]:
     @cache
     def off_pin() -> set[tuple[Subject, str]]:
         table = comparisons(site, catalog, Scope(site, catalog))
-        return {(line.device, line.component) for line in table if line.status in GAPS}
+        return {(line.device, line.component) for line in table if line.status in MISMATCHES}
 
     for devices in (site.switches, [s for s in site.servers if s.arm_side is None]):
         swept = [device for device in devices if not device.planned]
@@ -79,7 +79,7 @@ def _groups(trait: Trait, devices: list[Device]) -> Iterator[list[Subject]]:
     for device in devices:
         for subject, shared in trait.of(device):
             groups[shared].append(subject)
-    return (group for group in groups.values() if len(set(map(_device, group))) >= _FEWEST)
+    return (group for group in groups.values() if len(set(map(device_of, group))) >= _FEWEST)
 
 
 def _compared(
@@ -118,7 +118,7 @@ def _compared(
 
 def _has_majority(groups: list[Votes], among: int, catalog: Catalog) -> bool:
     """Whether the first and largest group clearly leads. `among` also counts the unread."""
-    if len({_device(subject) for votes in groups for subject, _ in votes}) < _FEWEST:
+    if len({device_of(subject) for votes in groups for subject, _ in votes}) < _FEWEST:
         return False
     first, second, *_ = *map(len, groups), 0
     return first * 2 > among and first >= second * catalog.threshold("clear-majority")
@@ -130,7 +130,7 @@ def _said(known: Known[Any]) -> str:
 
 
 def _one_a_device(votes: Votes) -> Iterator[tuple[Subject, Known[Any]]]:
-    return iter({_device(subject): known for subject, known in reversed(votes)}.items())
+    return iter({device_of(subject): known for subject, known in reversed(votes)}.items())
 
 
 def _is_rare(count: int, among: int, catalog: Catalog) -> bool:
@@ -143,14 +143,10 @@ def _is_off_pin(trait: Trait, subject: Subject, off_pin: OffPin) -> bool:
     if trait.component is None:
         return False
     component = trait.component.format(family=getattr(subject, "family", None))
-    return (_device(subject), component) in off_pin()
+    return (device_of(subject), component) in off_pin()
 
 
 def _details(subject: Subject) -> Details:
     if isinstance(subject, Switch):
         return Details(owner="network-team", remedy=_HOLD_THE_RELEASE)
-    return Details(owner="network-team") if isinstance(_device(subject), Switch) else Details()
-
-
-def _device(subject: Subject) -> Subject:
-    return subject.device if isinstance(subject, Part) else subject
+    return Details(owner="network-team") if isinstance(device_of(subject), Switch) else Details()

@@ -23,7 +23,7 @@ from sitesweep.parsers.facts.network import Neighbour
 from sitesweep.parsers.facts.redfish import NetworkAdapter
 from sitesweep.parsers.versions import Firmware
 from sitesweep.site.card import Card, CardPort
-from sitesweep.site.index import FactIndex, FactView, Sighting, proof, subject_name
+from sitesweep.site.index import FactIndex, FactView, ReadFact, proof, subject_name
 from sitesweep.site.server import MissingCards, Server
 from sitesweep.site.value import Absent, Known, Unread, first_unread, in_scheme, preferred
 
@@ -78,7 +78,7 @@ def _card_view(seen: SeenCard, survey: CardSurvey, index: FactIndex) -> FactView
     if seen.unmapped:
         listed = ", ".join(f"{a.device} ({a.running or 'unread'})" for _, a in seen.unmapped)
         unlisted = f"this card may be any of {listed}; mst status -v would tell"
-    records: list[Sighting[Adapter]] = sorted(seen.records, key=index.rank_of)
+    records: list[ReadFact[Adapter]] = sorted(seen.records, key=index.rank_of)
     own = (subject_name(seen.id), *names, *sorted(seen.macs))
     return FactView(index, own, {**seen.slots, "number": "0"}, {Adapter: records}, unlisted)
 

@@ -9,7 +9,7 @@ from sitesweep.parsers.fact import Fact
 from sitesweep.parsers.facts.host import MstDevice, pci_address
 from sitesweep.parsers.facts.links import OpticLevel, PhysicalLink, PortCounters
 from sitesweep.site.card import CardPort
-from sitesweep.site.index import FactIndex, FactView, Sighting, proof
+from sitesweep.site.index import FactIndex, FactView, ReadFact, proof
 from sitesweep.site.server import Server
 
 _KINDS: tuple[type[Fact], ...] = (PhysicalLink, PortCounters, OpticLevel)
@@ -33,7 +33,7 @@ def place_port_facts(server: Server, index: FactIndex) -> None:
             port.views[0].matched.setdefault(type(fact), []).append((reading, fact))
 
 
-def _named(index: FactIndex, media: set[bool]) -> Iterator[tuple[str, Sighting[Fact]]]:
+def _named(index: FactIndex, media: set[bool]) -> Iterator[tuple[str, ReadFact[Fact]]]:
     """Each fact with the best name of its port: an interface, a PCI function, or a tool's own."""
     links = index.readings.facts(PhysicalLink)
     known_as = {mst.device: mst.pci for mst in index.readings.facts(MstDevice)}
