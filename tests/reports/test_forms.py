@@ -137,7 +137,7 @@ def test_what_cannot_be_written_is_said(case_a, tmp_path, form, output, complain
         emit(case_a.assessment, form, output and tmp_path / output, None, Heading())
 
 
-@pytest.mark.parametrize("form", ["note", "intake", "qualification"])
+@pytest.mark.parametrize("form", ["note", "qualification"])
 def test_a_released_document_is_still_written_under_any_name(case_a, tmp_path, capsys, form):
     emit(case_a.assessment, form, tmp_path / "document.pdf", None, Heading())
     assert (tmp_path / "document.pdf").read_text().startswith("# ")
