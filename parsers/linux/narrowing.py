@@ -20,7 +20,7 @@ def keep_lines(choose: Callable[[str], set[int]]) -> Callable[[bytes], tuple[byt
         # What follows the last newline shows whether the output was cut short.
         *lines, rest = output.split(b"\n")
         chosen |= {number for number, _ in driver_failures(text)}
-        kept = [lines[number - 1] for number in sorted(chosen) if number <= len(lines)]
+        kept = [lines[number - 1] for number in sorted(chosen) if 0 < number <= len(lines)]
         return b"\n".join([b"%s: %d of %d]" % (_MARK, len(kept), len(lines)), *kept, rest]), 0
 
     return keep
