@@ -21,7 +21,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
 
 
-def run_page(page, scenario, folder):
+def run_page(page, scenario, folder, new_python=False):
     """The page's inventory.csv is the lab's, so that only loopback is contacted."""
     results = {}
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
@@ -35,7 +35,7 @@ def run_page(page, scenario, folder):
         lab.write_known_hosts(folder / ".ssh" / "known_hosts")
         for command in commands:
             env = lab.variables | {"HOME": folder, "USERPROFILE": folder}
-            result = sitesweep(*command, cwd=folder, env=env)
+            result = sitesweep(*command, cwd=folder, env=env, new_python=new_python)
             judges = command[0] in ("sweep", "check", "report", "import", "merge", "diff")
             assert result.returncode in ((0, 1, 3) if judges else (0,)), (command, result.stderr)
             if "-o" in command:
@@ -47,7 +47,7 @@ def run_page(page, scenario, folder):
 def test_the_readme(tmp_path):
     (tmp_path / "shown.csv").write_text(blocks("README.md", "csv")[0])
     assert [e.platform for e in load_inventory(tmp_path / "shown.csv")] == ["cumulus", "linux"]
-    run_page("README.md", "ai-factory", tmp_path)
+    run_page("README.md", "ai-factory", tmp_path, new_python=True)
     assert (tmp_path / "visit.zip").exists()
     assert list((tmp_path / "cases").glob("*.zip"))
 

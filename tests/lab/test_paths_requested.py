@@ -78,9 +78,8 @@ def test_the_command_sweeps_a_lab_and_leaves_no_warning(tmp_path):
     with running_lab("idracs-only") as lab:
         known = "--known-hosts", tmp_path / "known", "--accept-new-host-keys"
         env = lab.variables | {"HOME": tmp_path, "PYTHONWARNINGS": "always::ResourceWarning"}
-        result = sitesweep(
-            "sweep", lab.write_inventory(tmp_path), *known, "-o", tmp_path / "out", env=env
-        )
+        words = "sweep", lab.write_inventory(tmp_path), *known, "-o", tmp_path / "out"
+        result = sitesweep(*words, env=env, new_python=True)
     assert result.returncode == 1
     assert "Unclosed" not in result.stderr and "Warning" not in result.stderr
     assert {device["status"] for device in report_of(tmp_path / "out")["devices"]} == {"read"}

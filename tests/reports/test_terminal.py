@@ -97,7 +97,7 @@ def test_one_wide_row_does_not_cost_80_columns_the_table(case_a, monkeypatch, ca
 
 
 def test_a_console_without_unicode_gets_ascii(case_a):
-    result = sitesweep("report", case_a.folder, env={"PYTHONIOENCODING": "ascii"})
+    result = sitesweep("report", case_a.folder, env={"PYTHONIOENCODING": "ascii"}, new_python=True)
     assert "Versions ---" in result.stdout and "?" not in result.stdout
 
 

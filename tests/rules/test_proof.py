@@ -23,7 +23,9 @@ from tests.support.synthetic.health import all_faults
 from tests.support.synthetic.hosts import DOCA_3_1
 from tests.support.synthetic.sick_sites import SickSite
 from tests.support.synthetic.small_site import SmallSite
+from tests.support.thorough import some
 
+QUOTED_BY_OTHERS = ("backend-nos-pin", "power-cycle-pending")
 SOUND = SmallSite()
 SLOW_BACK_END = SmallSite(cluster={"back_end_gbe": 25})
 SHARED_SWITCH = SmallSite(cabling={"host": "backend01"})
@@ -128,7 +130,8 @@ class Planted:
     fault: object = None
     proposal = None
 
-    def build(self):
+    @cached_property
+    def built(self):
         site = SickSite(4)
         if not self.fault:
             site.draw(*site.hosts)
@@ -137,17 +140,17 @@ class Planted:
     @cached_property
     def policy(self):
         """With the site's cabling plan."""
-        return self.build()[0].policy()
+        return self.built[0].policy()
 
     def transcripts(self):
-        return self.build()[0].transcripts()
+        return self.built[0].transcripts()
 
 
 # A health rule needs no entry: the first fault that it finds serves.
 HEALTH = {
     expected.rule: Sites(Planted(fault), Planted())
     for fault in reversed(all_faults().values())
-    for expected in Planted(fault).build()[1]
+    for expected in Planted(fault).built[1]
     if expected.rule not in SITES
 }
 SITES |= HEALTH
@@ -163,28 +166,37 @@ def swept(site):
         return visits, ProposalFile.load(Path(folder, "change.yaml"))
 
 
-@cache
-def judged(site, lost=frozenset()):
-    """The site's assessment, with these evidence files lost."""
+def judged(site, rule, lost=frozenset()):
+    """The site's assessment, with these evidence files lost. To save time, most rules are out."""
     visits, change = swept(site)
     policy = site.policy if isinstance(site, Planted) else SupportPolicy.load()
-    built = build_site(without(visits, lambda _, r: r.file in lost), policy.catalog)
-    return policy.assess(change.laid_on(built, policy.catalog) if change else built)
+    rules = {name: policy.catalog.rules[name] for name in (rule, *QUOTED_BY_OTHERS)}
+    catalog = policy.catalog.model_copy(update={"rules": rules})
+    built = build_site(without(visits, lambda _, r: r.file in lost), catalog)
+    planned = change.laid_on(built, catalog) if change else built
+    return replace(policy, catalog=catalog).assess(planned)
 
 
-def found(rule, outcome, site, lost=frozenset()):
-    """For each device with that outcome, the files that its findings cite."""
-    assessment, cited = judged(site, lost), {}
-    # With its service tag unread, an iDRAC stands alone. It is still the same server.
-    box = {device.name: device.part_of or device.name for device in judged(site).devices}
+@cache
+def found(rule, site, lost=frozenset()):
+    """For each outcome and device, the files that its findings cite."""
+    assessment, box = judged(site, rule, lost), boxes(site)
+    cited = {"pass": {}, "fail": {}, "unknown": {}}
     for finding in assessment.findings:
-        if (finding.rule, finding.outcome) == (rule, outcome):
-            for device in finding.devices:
-                cited.setdefault(box[device], set()).update(file for file, _ in finding.evidence)
+        for device in finding.devices if finding.rule == rule else ():
+            files = cited[finding.outcome].setdefault(box[device], set())
+            files.update(file for file, _ in finding.evidence)
     # A health rule that lacks its data is not checked.
-    for lack in assessment.not_checked if outcome == "unknown" else ():
-        cited |= {box[device]: set() for device in lack.devices if lack.rule == rule}
+    for lack in assessment.not_checked:
+        cited["unknown"] |= {box[device]: set() for device in lack.devices if lack.rule == rule}
     return cited
+
+
+@cache
+def boxes(site):
+    """With its service tag unread, an iDRAC stands alone. It is still the same server."""
+    devices = judged(site, "card-missing").devices
+    return {device.name: device.part_of or device.name for device in devices}
 
 
 def facts_in(site, files):
@@ -195,39 +207,38 @@ def facts_in(site, files):
 @pytest.mark.parametrize("rule", load_catalog().rules)
 def test_every_rule_is_seen_to_fail_and_to_pass(rule):
     assert rule in SITES, "add a site on which it fails"
-    assert found(rule, "fail", SITES[rule].fails)
-    assert set(outcomes(judged(SITES[rule].passes), rule)) == {"pass"}
+    assert found(rule, SITES[rule].fails)["fail"]
+    assert set(outcomes(judged(SITES[rule].passes, rule), rule)) == {"pass"}
 
 
 @pytest.mark.parametrize("rule", SITES)
 def test_losing_what_a_pass_cites_ends_it_unless_another_source_gives_the_fact(rule):
     site = SITES[rule].passes
-    for device, cited in list(found(rule, "pass", site).items())[: 1 if rule in HEALTH else None]:
+    for device, cited in list(found(rule, site)["pass"].items())[: 1 if rule in HEALTH else None]:
         lost = frozenset()
         while cited is not None:
             assert cited and not cited & lost, f"{device} passes with nothing to cite"
             assert not lost or facts_in(site, cited) & facts_in(site, lost), (device, cited)
             lost |= cited
-            cited = found(rule, "pass", site, lost).get(device)
+            cited = found(rule, site, lost)["pass"].get(device)
 
 
 @pytest.mark.parametrize("rule", SITES)
 def test_losing_what_a_failure_cites_leaves_it_failing_or_unknown(rule):
     site = SITES[rule].fails
-    for device, cited in found(rule, "fail", site).items():
+    for device, cited in found(rule, site)["fail"].items():
         # A failure that rests on the inventory cites nothing.
         for lost in map(frozenset, (cited, *([file] for file in cited))):
-            assert device in found(rule, "fail", site, lost) | found(rule, "unknown", site, lost)
+            assert device in found(rule, site, lost)["fail"] | found(rule, site, lost)["unknown"]
 
 
 @pytest.mark.parametrize("rule", [rule for rule in SITES if rule not in HEALTH])
 def test_no_lost_capture_turns_a_failure_into_a_pass(rule):
     site = SITES[rule].fails
-    failing = found(rule, "fail", site).keys()
-    for file in (r.file for visit in swept(site)[0] for r in visit.readings if r.file):
-        lost = frozenset([file])
-        sure = found(rule, "pass", site, lost).keys() - found(rule, "unknown", site, lost).keys()
-        assert not sure & failing, file
+    failing = found(rule, site)["fail"].keys()
+    for file in some([r.file for visit in swept(site)[0] for r in visit.readings if r.file], rule):
+        without_it = found(rule, site, frozenset([file]))
+        assert not (without_it["pass"].keys() - without_it["unknown"].keys()) & failing, file
 
 
 def test_nothing_passes_on_a_site_that_gave_no_output():
@@ -263,4 +274,4 @@ def test_a_rule_that_passes_every_server_is_believed_only_with_proof(monkeypatch
 
 def test_a_pass_may_rest_on_the_seller_that_the_inventory_names():
     site = SmallSite(host={"headers": {"sold_by": "dell"}}, proposal=DSE)
-    assert outcomes(judged(site), "dse-channel-card") == ["pass"]
+    assert outcomes(judged(site, "dse-channel-card"), "dse-channel-card") == ["pass"]

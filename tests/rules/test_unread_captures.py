@@ -10,6 +10,7 @@ from sitesweep.evidence.bundle import open_bundle
 from sitesweep.rules.judge import SupportPolicy
 from tests.support.bundles import without
 from tests.support.lab import rehearsed
+from tests.support.thorough import SHARE, some
 
 SCENARIOS = [
     "ai-factory",
@@ -48,7 +49,7 @@ def assert_only_less_sure(before, after):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-@settings(max_examples=40)
+@settings(max_examples=int(40 * SHARE))
 @given(random=st.randoms(use_true_random=True), share=st.sampled_from([0.02, 0.1, 0.3, 0.7]))
 def test_any_captures_unread(scenario, random, share):
     visits, before, verdicts = swept(scenario)
@@ -59,7 +60,7 @@ def test_any_captures_unread(scenario, random, share):
 def test_any_device_or_any_command_unread(scenario):
     visits, before, verdicts = swept(scenario)
     lost = [*visits, *dict.fromkeys(r.command for visit in visits for r in visit.readings)]
-    for one in lost:
+    for one in some(lost, scenario):
         after = verdicts(without(visits, lambda v, r, one=one: one is v or one is r.command))
         assert_only_less_sure(before, after)
 

@@ -18,6 +18,7 @@ from sitesweep.rules.judge import SupportPolicy
 from tests.support.cli import COMMAND, environment
 from tests.support.lab import scenario_device
 from tests.support.sweeps import host, os10, sweep, sweep_lab, switch
+from tests.support.thorough import some
 
 SET_UP = {"terminal length 0"}
 
@@ -52,13 +53,13 @@ async def killed_at(point, lab, folder):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-async def test_killed_at_20_points_a_resumed_sweep_gives_the_same_rows(tmp_path):
+async def test_killed_at_any_point_a_resumed_sweep_gives_the_same_rows(tmp_path):
     policy = SupportPolicy.load()
     devices = [switch(declared="auto"), os10(), host(), scenario_device("data")]
     async with Lab([*devices, scenario_device("gpu01-idrac", delay=0)]) as lab:
         unbroken = rows(policy, await sweep_lab(lab, tmp_path))
         total = sum(map(len, lab.received.values()))
-        for point in random.Random(7).sample(range(1, total), 20):
+        for point in some(random.Random(7).sample(range(1, total), 20), 7):
             (folder := tmp_path / str(point)).mkdir()
             await killed_at(point, lab, folder)
             held = {
