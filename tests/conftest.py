@@ -4,12 +4,14 @@ import signal
 
 from hypothesis import HealthCheck, settings
 
+from tests.support.thorough import share_of
+
 settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=50,
+    max_examples=share_of(50),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

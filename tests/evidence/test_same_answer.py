@@ -12,8 +12,9 @@ from sitesweep.evidence.seal import seal
 from sitesweep.lab.scenario_list import SCENARIOS
 from tests.support.bundles import report_of, run
 from tests.support.lab import rehearsed
+from tests.support.thorough import some
 
-pytestmark = pytest.mark.parametrize("scenario", SCENARIOS)
+pytestmark = pytest.mark.parametrize("scenario", some(SCENARIOS))
 
 TABLES = ("devices", "versions", "findings")
 STEADY = (

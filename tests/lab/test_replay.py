@@ -15,6 +15,7 @@ from sitesweep.lab.server import Lab
 from sitesweep.lab.sources import devices_of
 from sitesweep.rules.judge import SupportPolicy
 from tests.support.lab import rehearsed, scenario_device, transcript
+from tests.support.thorough import some
 
 
 def replay(bundle, folder):
@@ -42,7 +43,7 @@ def bundle_of(folder, endpoint, *recorded):
     return folder
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.parametrize("scenario", some(SCENARIOS))
 def test_a_replay_gives_the_same_captures_rows_and_findings(scenario, tmp_path):
     first, second = rehearsed(scenario), tmp_path / "again"
     replay(first.with_suffix(".zip"), second)

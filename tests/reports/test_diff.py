@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 
@@ -6,6 +7,7 @@ from sitesweep.rules.judge import SupportPolicy
 from tests.support.bundles import bundle_of, devices_from, report_of, run, scenario_devices
 from tests.support.synthetic.scenarios import ai_factory
 from tests.support.synthetic.site import Site
+from tests.support.thorough import some
 
 UPGRADED = {"backend01": [("5.9.1", "5.18.1")]}
 DECISION = (
@@ -75,8 +77,10 @@ def test_a_fabric_switch_may_change_its_version(factory, tmp_path):
     assert (status, found["silent_upgrades"]) == (1, [])
 
 
-@pytest.mark.parametrize("name", ["gpu01", "gpu01-idrac", "leaf01", "backend01", "data", "k8s"])
-@pytest.mark.parametrize("kept", [None, 0, 2, 5])
+ONE_OF_EACH = ("gpu01", "gpu01-idrac", "leaf01", "backend01", "data", "k8s")
+
+
+@pytest.mark.parametrize(("name", "kept"), some(product(ONE_OF_EACH, [None, 0, 2, 5])))
 def test_what_was_not_read_is_never_a_change(factory, tmp_path, name, kept):
     devices = scenario_devices("ai-factory")
     [endpoint] = [each for each in devices if each.name == name]

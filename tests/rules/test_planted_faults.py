@@ -11,6 +11,7 @@ import pytest
 from tests.support.bundles import devices_from, visits_of
 from tests.support.synthetic.health import all_faults
 from tests.support.synthetic.sick_sites import SickSite
+from tests.support.thorough import share_of
 
 SITES = int(os.environ.get("SITESWEEP_PLANTED", 0))
 
@@ -47,7 +48,7 @@ def test_one_fault(tmp_path, fault):
     check(SickSite(4), [all_faults()[fault]], tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(SITES or 8))
+@pytest.mark.parametrize("seed", range(SITES or share_of(8)))
 def test_up_to_five_faults(tmp_path, seed):
     chance, kinds = random.Random(seed), list(all_faults().values())
     faults = chance.choices(kinds, k=chance.randint(1, 5)) if kinds else []

@@ -228,7 +228,7 @@ def test_losing_what_a_failure_cites_leaves_it_failing_or_unknown(rule):
     site = SITES[rule].fails
     for device, cited in found(rule, site)["fail"].items():
         # A failure that rests on the inventory cites nothing.
-        for lost in map(frozenset, (cited, *([file] for file in cited))):
+        for lost in map(frozenset, (cited, *([file] for file in some(sorted(cited))))):
             assert device in found(rule, site, lost)["fail"] | found(rule, site, lost)["unknown"]
 
 
@@ -236,7 +236,7 @@ def test_losing_what_a_failure_cites_leaves_it_failing_or_unknown(rule):
 def test_no_lost_capture_turns_a_failure_into_a_pass(rule):
     site = SITES[rule].fails
     failing = found(rule, site)["fail"].keys()
-    for file in some([r.file for visit in swept(site)[0] for r in visit.readings if r.file], rule):
+    for file in some((r.file for visit in swept(site)[0] for r in visit.readings if r.file), rule):
         without_it = found(rule, site, frozenset([file]))
         assert not (without_it["pass"].keys() - without_it["unknown"].keys()) & failing, file
 

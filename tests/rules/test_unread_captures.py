@@ -10,7 +10,7 @@ from sitesweep.evidence.bundle import open_bundle
 from sitesweep.rules.judge import SupportPolicy
 from tests.support.bundles import without
 from tests.support.lab import rehearsed
-from tests.support.thorough import SHARE, some
+from tests.support.thorough import share_of, some
 
 SCENARIOS = [
     "ai-factory",
@@ -49,7 +49,7 @@ def assert_only_less_sure(before, after):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-@settings(max_examples=int(40 * SHARE))
+@settings(max_examples=share_of(40))
 @given(random=st.randoms(use_true_random=True), share=st.sampled_from([0.02, 0.1, 0.3, 0.7]))
 def test_any_captures_unread(scenario, random, share):
     visits, before, verdicts = swept(scenario)

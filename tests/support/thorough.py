@@ -7,5 +7,11 @@ import random
 SHARE = 1 if os.environ.get("SITESWEEP_THOROUGH") else 0.25
 
 
-def some(cases, seed):
-    return random.Random(seed).sample(cases, math.ceil(len(cases) * SHARE))
+def share_of(count):
+    return math.ceil(count * SHARE)
+
+
+def some(cases, seed=0):
+    cases = list(cases)
+    chosen = random.Random(seed).sample(range(len(cases)), share_of(len(cases)))
+    return [cases[place] for place in sorted(chosen)]

@@ -11,6 +11,7 @@ from sitesweep.lab.server import Lab
 from sitesweep.sweep.run import collect
 from tests.support.lab import transcript
 from tests.support.sweeps import host, os10, sweep, sweep_lab, switch
+from tests.support.thorough import share_of
 
 FAULTS = {
     "refused": ({"fault": "refused"}, "connection refused"),
@@ -39,14 +40,14 @@ def no_dns(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
 
 
-async def test_every_fault_in_one_sweep_of_200(tmp_path, no_dns):
+async def test_every_fault_in_one_large_sweep(tmp_path, no_dns):
     expected = {"no-dns": "does not resolve"}
     devices = [transcript("gate", "bastion", fault="lost-bastion"), switch("no-dns")]
     for transport in ("asyncssh", "paramiko"):
         for name, (headers, reason) in FAULTS.items():
             devices.append(switch(f"{name}-{transport}", transport=transport, **headers))
             expected[f"{name}-{transport}"] = reason
-    healthy = [f"healthy{number}" for number in range(200 - len(expected))]
+    healthy = [f"healthy{number}" for number in range(share_of(200) - len(expected))]
     async with Lab([*devices, *map(switch, healthy)]) as lab:
         nameless, *others = lab.endpoints
         endpoints = [nameless.model_copy(update={"host": "nowhere.invalid"}), *others]

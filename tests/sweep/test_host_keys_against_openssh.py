@@ -17,6 +17,7 @@ from sitesweep.sweep.options import SweepOptions
 from tests.support import needs
 from tests.support.ssh_client import ssh
 from tests.support.sshd import PASSWORD, USER, new_key, openssh
+from tests.support.thorough import some
 
 KNOWN, NEW, REFUSED = "known", "new", "refused"
 """A password goes always; only if new keys are accepted; never."""
@@ -290,7 +291,7 @@ TRIALS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "place"), TRIALS)
+@pytest.mark.parametrize(("name", "place"), some(TRIALS))
 async def test_no_password_goes_where_ssh_sends_none(
     name, place, keys, servers, home, system_folder
 ):

@@ -18,7 +18,7 @@ from sitesweep.rules.judge import SupportPolicy
 from tests.support.cli import COMMAND, environment
 from tests.support.lab import scenario_device
 from tests.support.sweeps import host, os10, sweep, sweep_lab, switch
-from tests.support.thorough import some
+from tests.support.thorough import share_of
 
 SET_UP = {"terminal length 0"}
 
@@ -59,7 +59,7 @@ async def test_killed_at_any_point_a_resumed_sweep_gives_the_same_rows(tmp_path)
     async with Lab([*devices, scenario_device("gpu01-idrac", delay=0)]) as lab:
         unbroken = rows(policy, await sweep_lab(lab, tmp_path))
         total = sum(map(len, lab.received.values()))
-        for point in some(random.Random(7).sample(range(1, total), 20), 7):
+        for point in random.Random(7).sample(range(1, total), share_of(20)):
             (folder := tmp_path / str(point)).mkdir()
             await killed_at(point, lab, folder)
             held = {
