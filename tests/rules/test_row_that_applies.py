@@ -13,6 +13,7 @@ from tests.support.synthetic.hosts import DOCA_3_1
 from tests.support.synthetic.scenarios import Unlisted
 from tests.support.synthetic.site import cable
 from tests.support.synthetic.sound_sites import DESIGNS, SoundSite
+from tests.support.thorough import share_of
 
 APRIL, NEWEST = "spectrum-x-2.1.2", "spectrum-x-2.3.1"
 H200, H100, B300 = DESIGNS[2], DESIGNS[3], DESIGNS[-2]
@@ -46,7 +47,7 @@ def statuses(assessment, device, component):
     return {row.status for row in rows if (row.device, row.component) == (device, component)}
 
 
-@pytest.mark.parametrize("seed", range(66))
+@pytest.mark.parametrize("seed", range(share_of(66)))
 def test_a_sound_site_raises_no_alarm(judged, seed):
     site = SoundSite(seed)
     assessment = judged(site)

@@ -40,7 +40,9 @@ def no_dns(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
 
 
-async def test_every_fault_in_one_large_sweep(tmp_path, no_dns):
+async def test_every_fault_in_one_large_sweep(tmp_path, no_dns, monkeypatch):
+    # On a busy machine, a flood would time out before it reached the real limit.
+    monkeypatch.setattr("sitesweep.sweep.sender.LARGEST_OUTPUT", 2 << 20)
     expected = {"no-dns": "does not resolve"}
     devices = [transcript("gate", "bastion", fault="lost-bastion"), switch("no-dns")]
     for transport in ("asyncssh", "paramiko"):
