@@ -8,7 +8,7 @@ from sitesweep.parsers.fact import Fact, NoneFound, Problem, Trouble
 from sitesweep.parsers.output import Parsed
 from sitesweep.parsers.text import clean
 
-WORD = r"""(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|[^\s|;&<>'"\\])++"""
+WORD = r"""(?>'[^']*+'|"(?>\\.|[^"\\])*+"|\\.|[^\s|;&<>'"\\])++"""
 """One word of a shell line, with its quotes."""
 
 # Only filters that pass whole lines, in their order. `grep -o`, `awk` and `sort` do not.

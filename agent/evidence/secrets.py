@@ -9,8 +9,8 @@ _COMMUNITY = rb"community(?:[ _-]?(?:name|string))?"
 _NAME = rb"(?:%s|%s)" % (_WORD, _COMMUNITY)
 _BLANKS = rb"[ \t]{0,40}"
 # The secret is whichever group matched.
-_QUOTED = rb"\\\"([^\"\\\r\n]+)\\\"|\"((?:[^\"\\\r\n]|\\.)++)\"|'([^'\r\n]+)'"
-_BARE = rb"([^\s\"'\\{\[|](?:[^\s\"\\]|\\(?![\"n]))*+)"
+_QUOTED = rb"\\\"([^\"\\\r\n]+)\\\"|\"((?>[^\"\\\r\n]|\\.)++)\"|'([^'\r\n]+)'"
+_BARE = rb"([^\s\"'\\{\[|](?>[^\s\"\\]|\\(?![\"n]))*+)"
 _LAST_WORD = rb"([^\s\"'\\{\[|][^\s\"]{0,512}+)[ \t]{0,40}\r?$"
 _NO_SECRET = re.compile(rb"(?i)\*+|true|false|null|none|yes|no|enabled|disabled|n/a|\[scrubbed\]")
 
@@ -43,7 +43,7 @@ _PRINTED = [
         ((b"-key-data",), rb"-key-data\"?: \"?([\w+/=]{16,})"),
         (
             (b"private key",),
-            rb"-----begin [a-z0-9 ]{0,20}private key-----((?:[\w+/=\s\\:,]|-(?!-))++)",
+            rb"-----begin [a-z0-9 ]{0,20}private key-----((?>[\w+/=\s\\:,]|-(?!-))++)",
         ),
     )
 ]

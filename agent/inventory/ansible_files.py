@@ -16,8 +16,8 @@ from sitesweep.inventory.no_login import sets_script
 
 _SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:[#;].*)?")
 _HOST_WITH_VARIABLE = re.compile(r"[^\s,;#]+[ \t]+(?:ansible|sitesweep)_\w+=")
-_HOST_LINE = re.compile(r"(?:\[[^\[\]]*\]|[^\s,;|#\[])++(?:\s+\w+=.*|\s*#.*)?")
-_UP_TO_A_COMMENT = re.compile(r"""^(?:"[^"]*"|'[^']*'|\S|\s(?![#;]))++""")
+_HOST_LINE = re.compile(r"(?>\[[^\[\]]*\]|[^\s,;|#\[])++(?:\s+\w+=.*|\s*#.*)?")
+_UP_TO_A_COMMENT = re.compile(r"""^(?>"[^"]*"|'[^']*'|\S|\s(?![#;]))++""")
 _QUOTED = re.compile(r"""(["'])(.*)\1""")
 _PARTS = ("hosts", "vars", "children")
 _LONGEST_LINE = 10_000

@@ -24,7 +24,7 @@ from sitesweep.inventory.table import (
 )
 
 _SEPARATORS = ",;\t| "
-_ONE_HOST = re.compile(r"(?:\[[^\[\]]*\]|[^\s,;\[])++")
+_ONE_HOST = re.compile(r"(?>\[[^\[\]]*\]|[^\s,;\[])++")
 _ENOUGH_TO_FIND_THE_HEADER = 1 << 18
 
 

@@ -15,7 +15,7 @@ _HEADING = re.compile(r"( *)([A-Z][A-Za-z ]{1,30}):(?:\s+(.*))?")
 _SECTIONS = ("Name", "Labels", "Annotations", "Taints", "Unschedulable", "Conditions", "Addresses")
 _ENDS_ALLOCATABLE = "System Info"
 _NODE_SIGN = re.compile(r"^ *(?:Allocatable:|Roles: )", re.M)
-_CUT_IN_ALLOCATABLE = re.compile(r"^( *)allocatable:\n(?:\1 .*\n)*+\s*+\Z", re.M)
+_CUT_IN_ALLOCATABLE = re.compile(r"^( *)allocatable:\n(?>\1 .*\n)*+\s*+\Z", re.M)
 _DRIVER_IN_YAML = re.compile(r"^ *ofedDriver:$", re.M)
 _FIELD = re.compile(r"""([\s-]*)"?([A-Za-z][\w ]{0,40})"?:(?: +"?([^\s",]*))?.*""")
 # By its parent's key, or the name on the line above, and its own key.

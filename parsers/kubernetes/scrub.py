@@ -10,8 +10,8 @@ from sitesweep.parsers.kubernetes.cni import AUTODETECTION
 
 MARK = b"[scrubbed]"
 
-_GAP = rb"(?:\s|\x1b\[[0-9;]*m)*+"
-_STRING = rb'"(?P<secret>(?:[^"\\]++|\\.?)*+)'
+_GAP = rb"(?>\s|\x1b\[[0-9;]*m)*+"
+_STRING = rb'"(?P<secret>(?>[^"\\]++|\\.?)*+)'
 _COLON = rb'"' + _GAP + rb":" + _GAP
 _SECRETS = [
     re.compile(pattern, re.DOTALL)
@@ -26,7 +26,7 @@ _SECRETS = [
 _HARMLESS_BEFORE = re.compile(
     rb'(?:"name":\s*"%s"|"operator":\s*"Equal"),\s*\Z' % AUTODETECTION.encode()
 )
-_WORKLOADS = re.compile(rb"^(( *)(?:Non-terminated Pods|Events):.*\n)((?:\2 .*\n)*+)", re.MULTILINE)
+_WORKLOADS = re.compile(rb"^(( *)(?:Non-terminated Pods|Events):.*\n)((?>\2 .*\n)*+)", re.MULTILINE)
 _HARMLESS = (b"", b"true", b"false", MARK)
 
 

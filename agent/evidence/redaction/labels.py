@@ -71,11 +71,11 @@ _ACCOUNT_AT_HOST = re.compile(rf"(?<![\w.-]){_NAME}@{_NAME}([:#$>]| \S{{1,80}}\]
 _CERTIFIED = re.compile(r"certificate is valid for ([\w.*, -]{1,4000})")
 _BEFORE_A_PATH = re.compile(r'"([a-z0-9][a-z0-9.-]{0,252}+)(:[0-9]{1,5})?/')
 _DESCRIPTIONS = (
-    re.compile(r'"(?:description|alias|ifalias)"\s*+:\s*+"((?:[^"\\\n]|\\.)++)'),
+    re.compile(r'"(?:description|alias|ifalias)"\s*+:\s*+"((?>[^"\\\n]|\\.)++)'),
     re.compile(r"(?:portdescr:|port description ?:|^ ++alias )[ \t]*+(.*\S)", re.MULTILINE),
-    re.compile(r"^ *+vlan: ++[0-9]++,? (?:pvid: (?:yes|no) )?+(?!pvid:)(.*\S)", re.MULTILINE),
+    re.compile(r"^ *+vlan: ++[0-9]++,? (?>pvid: (?:yes|no) )?+(?!pvid:)(.*\S)", re.MULTILINE),
     re.compile(
-        r'"vlan-id": ?"?[0-9]++"?,\s*+(?:"pvid": ?\w++,\s*+)?"value": ?"((?:[^"\\\n]|\\.)++)'
+        r'"vlan-id": ?"?[0-9]++"?,\s*+(?:"pvid": ?\w++,\s*+)?"value": ?"((?>[^"\\\n]|\\.)++)'
     ),
     re.compile(
         r"^(?:eth?|te|tf|fo|gi|hu|ma|po) ?[0-9][0-9/:]*+ ++(\S.{0,60}?) +"
@@ -83,7 +83,7 @@ _DESCRIPTIONS = (
         re.MULTILINE,
     ),
 )
-_DOTTED = re.compile(r"(?<![\w.-])[a-z0-9][a-z0-9_-]*+(?:\.[a-z0-9][a-z0-9_-]*+)++")
+_DOTTED = re.compile(r"(?<![\w.-])[a-z0-9][a-z0-9_-]*+(?>\.[a-z0-9][a-z0-9_-]*+)++")
 _SERIAL = re.compile(
     r"(?:serial(?:[ _-]?(?:number|num|no))?|serno|\bsn|s/n|(?:service|svc)[ _-]?tag|ppid|uuid"
     r"|(?:platform|smbios|gpu)guid"

@@ -14,7 +14,7 @@ LARGEST_LOG = 64 << 20
 BREAK = b"\x00end of the pasted text"
 """Stands where a quotation or an attachment ends, so that prose is not taken for output."""
 
-_QUOTING = re.compile(rb"(?:>(?: (?=>))?)++ ?")
+_QUOTING = re.compile(rb"(?>>(?: (?=>))?)++ ?")
 _TEXT_TYPES = (
     *("text/plain", "text/x-log", "text/yaml", "application/octet-stream"),
     *("application/json", "application/yaml", "application/x-yaml"),

@@ -10,16 +10,16 @@ from sitesweep.inventory.cabling.plan import PlannedCable, PlannedEnd
 from sitesweep.inventory.cells import tidy
 
 _COMMENT = r"(?:\#|//)[^\n]*+|/\*(?:.*?\*/|.*)"
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+_STRING = r'"(?>[^"\\]|\\.)*+"'
 _START = re.compile(
-    rf"(?:\s|{_COMMENT})*+(?:strict\s+)?(?:di)?graph\b\s*+(?:{_STRING}|[\w.-]*+)"
-    rf"(?:\s|{_COMMENT})*+\{{",
+    rf"(?>\s|{_COMMENT})*+(?:strict\s+)?(?:di)?graph\b\s*+(?:{_STRING}|[\w.-]*+)"
+    rf"(?>\s|{_COMMENT})*+\{{",
     re.DOTALL | re.IGNORECASE,
 )
 _TOKEN = re.compile(
-    rf"""(?P<skipped>\s+|{_COMMENT}|\[(?:{_STRING}|[^\]\["])*+\])
+    rf"""(?P<skipped>\s+|{_COMMENT}|\[(?>{_STRING}|[^\]\["])*+\])
     |(?P<edge>--|->)
-    |(?P<name>{_STRING}|(?:[\w./]|-(?![->]))++)
+    |(?P<name>{_STRING}|(?>[\w./]|-(?![->]))++)
     |(?P<mark>[{{}}:;,=])
     |(?P<stray>.)""",
     re.DOTALL | re.VERBOSE,

@@ -40,7 +40,7 @@ def _if_any(narrow: Narrow) -> Narrow:
 
 
 def _details(sign: bytes) -> Narrow:
-    return _parts(rb"^%s.*(?:%s).*(?:\n[ \t].*)*+" % (_FUNCTION, sign), _LISTING)
+    return _parts(rb"^%s.*(?:%s).*(?>\n[ \t].*)*+" % (_FUNCTION, sign), _LISTING)
 
 
 def cards(text: bytes) -> bytes:
@@ -56,7 +56,7 @@ def links(text: bytes) -> bytes | None:
 
 
 def dmi_table(number: int) -> Narrow:
-    return _if_any(_parts(rb"^Handle \w+, DMI type %d,.*(?:\n.*\S.*)*+" % number, rb"^Handle "))
+    return _if_any(_parts(rb"^Handle \w+, DMI type %d,.*(?>\n.*\S.*)*+" % number, rb"^Handle "))
 
 
 def uname_word(index: int) -> Narrow:
@@ -72,7 +72,7 @@ def as_grep_prints(path: bytes) -> Narrow:
 
 
 def mlx5_module(text: bytes) -> bytes | None:
-    block = rb"^filename:.*/mlx5_core\.ko.*\n(?:(?!filename:|name:.*\nfilename:).*\n)*+"
+    block = rb"^filename:.*/mlx5_core\.ko.*\n(?>(?!filename:|name:.*\nfilename:).*\n)*+"
     return found[0] if (found := re.search(block, text, re.MULTILINE)) else None
 
 
