@@ -55,7 +55,8 @@ class Known(Generic[T_co]):
     def field(self: "Known[Fact]", name: str) -> "Known[Any]":
         """One field of a fact, with the line on which it stands."""
         evidence = tuple(Evidence(file, self.value.line_of(name)) for file, _ in self.evidence)
-        return replace(self.saying(getattr(self.value, name)), evidence=evidence)
+        value = getattr(self.value, name)
+        return Known(value, self.basis, evidence, self.source, (), self.sweeps_ago, self.at)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,7 @@ def preferred(values: Iterable[Value[T]]) -> Value[T]:
         return first_unread(*values) or values[0]
     if len(known) == 1:
         return known[0]
-    rest = [each for k in known[1:] for each in (replace(k, others=()), *k.others)]
+    rest = [each for k in known[1:] for each in (k.saying(k.value), *k.others)]
     return replace(known[0], others=(*known[0].others, *rest))
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
-from sitesweep.collectors.command import Request
+from sitesweep.collectors.command import Command, Request
 from sitesweep.collectors.read import Read, pending
 from sitesweep.collectors.readings import Readings
 
@@ -18,6 +18,8 @@ class Schedule:
         self._seen: set[str] = set()
         self._queue: list[Request] = []
         self._alone: list[Request] = []
+        self._urgent: set[Command] = set()
+        """What firmware tools wait for. They run one at a time, so their chain is the longest."""
         self._running = 0
         self._alone_running = False
         self._stale = True
@@ -27,6 +29,8 @@ class Schedule:
     async def run(self, reads: Sequence[Read]) -> None:
         """Send all that these Reads need. After an error, only running commands may finish."""
         self._stale = True
+        with_tools = (read for read in reads if any(command.alone for command in read.commands))
+        self._urgent = {c for read in with_tools for before in read.after for c in before.commands}
         if self._at_once == 1 or len(reads) == 1:
             await self._work(reads)
         else:
@@ -38,6 +42,8 @@ class Schedule:
         while not self._error:
             if request := self._next(reads):
                 await self._send(request)
+                if request.command in self._urgent and not self._alone:
+                    self._refill(reads)
             elif self._running:
                 self._news.clear()
                 await self._news.wait()
@@ -45,10 +51,9 @@ class Schedule:
                 break
 
     def _next(self, reads: Sequence[Read]) -> Request | None:
-        # `pending` is asked only when a worker would otherwise idle.
+        # `pending` is slow, so it is asked only when a worker would otherwise idle.
         if self._stale and not self._queue:
             self._refill(reads)
-        # Firmware tools go first: their chain is the longest.
         if self._alone and not self._alone_running:
             return self._alone.pop(0)
         return self._queue.pop(0) if self._queue else None
@@ -59,6 +64,7 @@ class Schedule:
             if request.line not in self._seen:
                 self._seen.add(request.line)
                 (self._alone if request.command.alone else self._queue).append(request)
+        self._queue.sort(key=lambda request: request.command not in self._urgent)
 
     async def _send(self, request: Request) -> None:
         alone = request.command.alone

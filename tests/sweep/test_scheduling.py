@@ -26,6 +26,13 @@ async def test_each_platforms_limits_are_kept_and_used(tmp_path):
     assert swept.tally("gpu01-idrac").most_at_once == swept.tally("gpu01-idrac").connections == 1
 
 
+async def test_firmware_tools_do_not_wait_behind_other_commands(tmp_path):
+    swept = await sweep([host(delay="0.05, 1 on mlxfwmanager")], tmp_path)
+    lines = swept.lab.received["gpu"]
+    first = next(number for number, line in enumerate(lines) if "mlxlink" in line)
+    assert sum("ethtool" in line for line in lines[first:]) > 8
+
+
 async def test_a_host_listed_twice_runs_one_firmware_tool_at_a_time(tmp_path):
     async with Lab([host(delay="0.1 on mlx")]) as lab:
         twice = [*lab.endpoints, lab.endpoints[0].model_copy(update={"name": "again"})]
