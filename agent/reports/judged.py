@@ -12,6 +12,8 @@ from sitesweep.evidence.layout import REPORT
 from sitesweep.evidence.store import Damaged
 from sitesweep.rules.judge import SupportPolicy
 
+_PLAN_LEFT_OUT = "{} was judged with a cabling plan, which is not in force here"
+
 
 @dataclass(frozen=True, slots=True)
 class Judged:
@@ -68,13 +70,13 @@ def policy_for(
             warnings.append(f"{bundle.path} was judged with overlays, which are not in force here")
         if each.accepted and decisions is None:
             warnings.append(f"{bundle.path} was judged with decisions, which are not in force here")
-    return policy, [*warnings, *plans_left_out(bundles)]
+    return policy, [*warnings, *(_PLAN_LEFT_OUT.format(b.path) for b, j in judged if j.cabling)]
 
 
 def plans_left_out(bundles: Sequence[Bundle]) -> list[str]:
     """A warning for each bundle that was judged with a cabling plan, since it does not hold it."""
     return [
-        f"{bundle.path} was judged with a cabling plan, which is not in force here"
+        _PLAN_LEFT_OUT.format(bundle.path)
         for bundle in bundles
         if (report := stored_report(bundle)) and Judged.of(report).cabling
     ]

@@ -39,7 +39,7 @@ _TROUBLES = {
     Trouble.NOT_LISTED: ("A command's output does not include the value.", None),
     Trouble.NOT_CAPTURED: (
         "A command was not captured.",
-        "Sweep the device again, or run the command by hand and import its output.",
+        "Run the command by hand and import its output, or sweep the device.",
     ),
 }
 _NOT_CONFIRMED = "The vendor documents that sitesweep knows do not cover this."

@@ -20,7 +20,16 @@ from sitesweep.parsers.fact import Fact
 from sitesweep.rules.assessment import CausedBy, RuleOutcome
 from sitesweep.site.model import Link, Site
 from sitesweep.site.subject import Device, Part, SiteValue, Subject, device_of
-from sitesweep.site.value import NOT_STATED, Absent, Evidence, Known, Unread, Value, first_unread
+from sitesweep.site.value import (
+    NOT_STATED,
+    Absent,
+    Evidence,
+    Known,
+    Unread,
+    Value,
+    as_lack,
+    first_unread,
+)
 
 Proof = Value[Any] | Link | Part | tuple[Evidence, ...]
 Subjects = Subject | Iterable[Subject]
@@ -98,8 +107,7 @@ def unknown(
     on: Subjects, summary: str, because: Value[Any], *proof: Proof, **details: Unpack[Details]
 ) -> Result:
     """An unknown. `summary` says what we cannot tell; `because` is the value that we lack."""
-    lack = because if isinstance(because, Unread) else Unread(getattr(because, "reason", ""))
-    return Result("unknown", _subjects(on), summary, (because, *proof), details, lack)
+    return Result("unknown", _subjects(on), summary, (because, *proof), details, as_lack(because))
 
 
 def not_confirmed(on: Subjects, summary: str, *proof: Proof, **details: Unpack[Details]) -> Result:

@@ -34,6 +34,7 @@ from sitesweep.site.value import (
     Known,
     Unread,
     Value,
+    as_lack,
     in_scheme,
     not_given,
     value_of,
@@ -157,7 +158,7 @@ class _VersionTable:
         for about, found in _versions(subject, component):
             value = found
             if isinstance(found, Absent) and pin and not found.looked_for:
-                value = Unread(found.reason)  # Nothing looked, so it may be off its pin.
+                value = as_lack(found)  # Nothing looked, so it may be off its pin.
             elif isinstance(found, Absent):
                 value = replace(found, reason=component.absent or found.reason)
             if _is_listed(value, component, on_fabric):

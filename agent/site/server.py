@@ -21,6 +21,11 @@ from sitesweep.site.index import FactView, subject_name
 from sitesweep.site.subject import Device, Part, concluded, read_as
 from sitesweep.site.value import Absent, Known, Unread, Value, first_unread, value_of
 
+_NO_IDRAC = Absent(
+    "the inventory lists no iDRAC for the server",
+    step="Add the iDRAC to the inventory and sweep again, or import its output.",
+)
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Gpu(Part):
@@ -158,7 +163,7 @@ class Server(Device):
                 step="Add each iDRAC's host to the inventory, and sweep again.",
             )
         if self.views and _an_idrac_gives(wanted):
-            return self.idrac_doubt or Absent("the inventory lists no iDRAC for the server")
+            return self.idrac_doubt or _NO_IDRAC
         return super().unasked(wanted)
 
     def _gpu(self, known: Known[GpuDevice], number: int) -> Gpu:

@@ -67,6 +67,8 @@ class Absent:
     evidence: tuple[Evidence, ...] = ()
     basis: Basis | None = None
     """Who says so where no line can: a proposal, or a command that printed nothing."""
+    step: str | None = None
+    """What a person can do, where nothing looked for it."""
 
     @property
     def looked_for(self) -> bool:
@@ -117,13 +119,20 @@ def in_scheme(value: Value[Any], scheme: type[V]) -> Value[V]:
     )
     if versions := [known.saying(version) for known, version in readings if version]:
         return preferred(versions)
-    reason = f"{value.source}: '{value.value}' is not a version that can be compared"
+    reason = f"the version '{value.value}' is in no form that can be compared ({value.source})"
     return Unread(reason, evidence=value.evidence)
 
 
 @lru_cache(maxsize=1024)
 def _version(parse: Callable[[str], V | None], text: str) -> Any:
     return parse(text)
+
+
+def as_lack(value: Value[Any]) -> Unread:
+    """A value that is not enough for a verdict, as one that was not read."""
+    if isinstance(value, Absent):
+        return Unread(value.reason, step=value.step)
+    return value if isinstance(value, Unread) else Unread("")
 
 
 def first_unread(*values: Value[Any] | None) -> Unread | None:

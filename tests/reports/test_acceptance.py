@@ -9,6 +9,7 @@ import pytest
 
 from sitesweep import api
 from tests.support.bundles import bundle_of, devices_from, everything_in, report_of, run
+from tests.support.lab import rehearsed
 from tests.support.needs import ROOT
 from tests.support.synthetic import runs
 from tests.support.synthetic.scenarios import idrac, rail_optimised
@@ -198,6 +199,14 @@ def test_evidence_that_cannot_be_trusted_is_never_ready(whole, tmp_path, change,
 
 def append(file):
     file.write_bytes(file.read_bytes() + b"#\n")
+
+
+def test_a_cause_comes_before_its_effects_and_a_missing_idrac_has_a_step(tmp_path):
+    _, text = record(rehearsed("flapping-link"), tmp_path)
+    assert "1. **An optic is outside its limits" in text
+    assert text.count('Fix its likely cause first, "An optic is outside its limits".') == 2
+    assert "Set the same FEC" not in text
+    assert "Add the iDRAC to the inventory" in text
 
 
 def test_a_rehearsal_says_so_beside_the_signatures(tmp_path):

@@ -114,8 +114,8 @@ class AcceptanceRecord:
 
     def _faults(self) -> Iterator[OpenItem]:
         faults = (f for f in self.assessment.findings if _state(f) == "fail")
-        worst_first = sorted(faults, key=lambda finding: finding.severity == "warning")
-        for (rule, owner), like in grouped(worst_first, lambda f: (f.rule, f.owner)).items():
+        in_order = sorted(faults, key=lambda f: (f.caused_by is not None, f.severity == "warning"))
+        for (rule, owner), like in grouped(in_order, lambda f: (f.rule, f.owner)).items():
             is_varied = len({finding.devices for finding in like}) > 1
             details = [_with_devices(finding, is_varied) for finding in like]
             is_warning = all(finding.severity == "warning" for finding in like)
@@ -124,10 +124,16 @@ class AcceptanceRecord:
                 title=sentence(like[0].title + " (warning)" * is_warning),
                 details=_first_few(details),
                 where=tuple(distinct(name for finding in like for name in finding.devices)),
-                steps=_first_few(distinct(finding.remedy for finding in like if finding.remedy)),
+                steps=_first_few(distinct(filter(None, map(self._step, like)))),
                 owner=owner,
                 rules=(rule,),
             )
+
+    def _step(self, fault: Finding) -> str | None:
+        if not fault.caused_by:
+            return fault.remedy
+        cause = self.assessment.catalog.rules[fault.caused_by.rule].fault
+        return f'Fix its likely cause first, "{cause}". Then sweep again.'
 
     def _order_items(self) -> Iterator[OpenItem]:
         for line in self.order:

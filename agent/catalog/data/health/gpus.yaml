@@ -83,8 +83,8 @@ rules:
     severity: blocker
     fails_when: nvidia-smi cannot reach the driver, or cannot reach one of the GPUs.
     remedy: >-
-      A version mismatch means that the driver was updated while the old one is still loaded:
-      restart the host. Otherwise, look for NVRM lines in `dmesg`.
+      Look for NVRM lines in `dmesg`. If nvidia-smi speaks of a version mismatch, the driver was
+      updated while the old one is still loaded: restart the host.
     owner: platform-team
     source: ours
   gpu-xid:
