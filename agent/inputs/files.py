@@ -37,7 +37,9 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
 
 def decode(data: bytes) -> str | None:
     """Decode a file's bytes. None if they are not text."""
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    # The best comes first, but it scores rare characters as noise. Valid UTF-8 is no accident.
+    match = min(matches, key=lambda each: each.encoding != "utf_8" or b"\0" in data, default=None)
     return None if match is None or "\0" in str(match) else str(match)
 
 
