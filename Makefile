@@ -14,12 +14,14 @@ test: $(UV)
 
 # pipx and `uv tool` ignore uv.lock, so users get the newest versions that pyproject.toml allows.
 NEWEST := build/newest
+NEWEST_PYTHON ?= $(PYTHON)
 test-newest: $(UV)
-	$(UV) venv --quiet --clear $(NEWEST)
+	$(UV) venv --quiet --clear --python $(NEWEST_PYTHON) $(NEWEST)
 	$(UV) pip install --quiet --python $(NEWEST) --upgrade --group dev .
 	$(UV) pip list --quiet --python $(NEWEST) | grep -Ei '^(asyncssh|cryptography|paramiko) '
 	$(NEWEST)/bin/python -m pytest -n auto tests/sweep tests/lab tests/test_manual.py \
-		tests/evidence/test_verify.py tests/evidence/test_signing.py tests/evidence/test_format_1.py
+		tests/evidence/test_verify.py tests/evidence/test_signing.py tests/evidence/test_format_1.py \
+		tests/evidence/test_worker.py
 
 # Needs root, Wine and the other programs that .ci/run installs.
 test-windows: $(UV)

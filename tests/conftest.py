@@ -22,10 +22,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(50_000, 20)
 
 
-def pytest_collection_finish():
-    gc.freeze()
-
-
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests wait for a server or a time-out."""
     return (os.cpu_count() or 1) + 1

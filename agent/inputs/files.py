@@ -1,7 +1,6 @@
 """Read a user's file, however an editor or a spreadsheet saved it."""
 
 from codecs import BOM_UTF8
-from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -38,7 +37,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
 
 def decode(data: bytes) -> str | None:
     """Decode a file's bytes. None if they are not text."""
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf)
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
     # The best comes first, but it scores rare characters as noise. Valid UTF-8 is no accident.
     match = min(matches, key=lambda each: each.encoding != "utf_8" or b"\0" in data, default=None)
     return None if match is None or "\0" in str(match) else str(match)

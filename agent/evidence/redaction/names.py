@@ -35,7 +35,7 @@ class Names:
         self._key = key
         self.table = key.names
         self._found: dict[str, NameKind] = {}
-        self._numbers = {kind: count(1) for kind in NameKind}
+        self._numbers = dict.fromkeys(NameKind, 0)
         self._taken = set(self.table.values())
         self._patterns: list[re.Pattern[str]] = []
         self._name_of: dict[str, str] = {}
@@ -119,7 +119,8 @@ class Names:
             for filler in _short(len(rest) - len(joint)):
                 yield self.table[stem] + joint + filler
         for _ in range(100):
-            if len(long := f"{kind.value}{next(self._numbers[kind])}") > len(name):
+            self._numbers[kind] += 1
+            if len(long := f"{kind.value}{self._numbers[kind]}") > len(name):
                 break
             yield _filled(long, name, kind)
         yield from ("z" + filler for filler in _short(len(name) - 1))
