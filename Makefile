@@ -3,6 +3,7 @@ PYTHON ?= python3
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --locked
+PARALLEL := -n auto --dist worksteal
 
 .PHONY: demo test test-newest test-windows lint benchmark kit clean
 
@@ -10,7 +11,7 @@ demo: $(UV)
 	@$(RUN) --no-dev sitesweep rehearse
 
 test: $(UV)
-	$(RUN) pytest -n auto
+	$(RUN) pytest $(PARALLEL)
 
 # pipx and `uv tool` ignore uv.lock, so users get the newest versions that pyproject.toml allows.
 NEWEST := build/newest
@@ -19,7 +20,7 @@ test-newest: $(UV)
 	$(UV) venv --quiet --clear --python $(NEWEST_PYTHON) $(NEWEST)
 	$(UV) pip install --quiet --python $(NEWEST) --upgrade --group dev .
 	$(UV) pip list --quiet --python $(NEWEST) | grep -Ei '^(asyncssh|cryptography|paramiko) '
-	$(NEWEST)/bin/python -m pytest -n auto tests/sweep tests/lab tests/test_manual.py \
+	$(NEWEST)/bin/python -m pytest $(PARALLEL) tests/sweep tests/lab tests/test_manual.py \
 		tests/evidence/test_verify.py tests/evidence/test_signing.py tests/evidence/test_format_1.py \
 		tests/evidence/test_worker.py
 
