@@ -2,6 +2,7 @@ import gc
 import os
 import signal
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.thorough import share_of
@@ -22,6 +23,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(50_000, 20)
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests wait for a server or a time-out."""
     return (os.cpu_count() or 1) + 1
