@@ -6,6 +6,7 @@ from dataclasses import replace
 from sitesweep.catalog.citation import cite
 from sitesweep.catalog.entries import Rule
 from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.fact import Trouble
 from sitesweep.rules.assessment import Acceptance, Finding, NotChecked, PartName
@@ -109,7 +110,7 @@ def _finding(
     rule_id: str, like: list[Result], accepted: Acceptance | None, site: Site, catalog: Catalog
 ) -> Finding:
     entry, first = catalog.rules[rule_id], like[0]
-    devices = list(dict.fromkeys(device for result in like for device in result.devices))
+    devices = distinct(device for result in like for device in result.devices)
     owner = first.details.get("owner", entry.owner)
     if owner == "dell-storage" and all(d.planned for d in site.clusters or devices):
         owner = "dell-storage-quote"

@@ -7,6 +7,7 @@ from typing import TypeVar
 from sitesweep.catalog.entries import Ports, SwitchModel
 from sitesweep.catalog.model import Catalog
 from sitesweep.catalog.ports import ANY_SPEED, fit, most_links
+from sitesweep.inputs.groups import grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.rules.rule import Details, Result, failed, not_confirmed, passed, rule, unknown
 from sitesweep.site.model import BACK_END, Link, Site
@@ -22,9 +23,7 @@ _OPEN = "Whether the switches have enough ports is not known."
 @rule("port-capacity")
 def port_capacity(site: Site, catalog: Catalog) -> Iterator[Result]:
     """Judge each set of switches that a proposal names, by the links that can go nowhere else."""
-    by_pool: dict[Pool, list[Demand]] = defaultdict(list)
-    for demand in demands(site, catalog):
-        by_pool[demand.switches].append(demand)
+    by_pool = grouped(demands(site, catalog), lambda demand: demand.switches)
     by_member: dict[Switch, list[Pool]] = defaultdict(list)
     for pool in by_pool:
         by_member[min(pool, key=lambda switch: switch.name)].append(pool)

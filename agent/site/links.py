@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sitesweep.collectors.platform import DeviceKind
 from sitesweep.collectors.platforms import described
+from sitesweep.inputs.groups import grouped
 from sitesweep.parsers.facts.network import Neighbour
 from sitesweep.site.directory import Directory, FarEnd
 from sitesweep.site.model import Link, Peer, Site
@@ -116,9 +117,7 @@ def _stranger(switch: Switch, port: PanelPort, heard: Known[Neighbour]) -> Link:
 
 def _with_far_ends_lldp(links: list[Link], site: Site, directory: Directory) -> list[Link]:
     """Add what hosts and other switches say of a port that its own switch did not explain."""
-    by_port: dict[tuple[str, str], list[Link]] = {}
-    for link in links:
-        by_port.setdefault((link.switch, plain_name(link.port)), []).append(link)
+    by_port = grouped(links, lambda link: (link.switch, plain_name(link.port)))
     ports = {(s.name, plain_name(port.name)): port for s in site.switches for port in s.ports}
     for end, heard in _heard_by_others(site, directory):
         near = directory.of_neighbour(heard.value)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sitesweep.inputs.groups import distinct
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.facts.host import Mode
 from sitesweep.parsers.facts.network import NVOS
@@ -131,4 +132,4 @@ def _joined(uplinks: dict[Switch, list[Uplink]], hosts: dict[Server, list[Rail]]
         fabric.uplinks[switch] = own
     for server, cables in hosts.items():
         fabric_of[cables[0].leaf].rails[server] = cables
-    return list(dict.fromkeys(fabric_of.values()))
+    return distinct(fabric_of.values())

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 from sitesweep.collectors.read import Want, want
+from sitesweep.inputs.groups import distinct
 from sitesweep.inventory.endpoint import Role
 from sitesweep.parsers.fact import Fact
 from sitesweep.parsers.facts.network import Chassis, Neighbour, Optic
@@ -130,7 +131,7 @@ class Subject:
     @cache
     def _site_values(cls) -> list[str]:
         members = (item for base in reversed(cls.__mro__) for item in vars(base).items())
-        return list(dict.fromkeys(name for name, each in members if isinstance(each, SiteValue)))
+        return distinct(name for name, each in members if isinstance(each, SiteValue))
 
     def value_read(self, wanted: Want) -> Value[Any]:
         """What the endpoints say of it, whatever has been stated since."""

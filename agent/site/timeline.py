@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from sitesweep.inputs.groups import grouped
 from sitesweep.parsers.facts.events import (
     LinkLog,
 )
@@ -123,9 +124,7 @@ class Timeline:
 
 def timeline_of(site: Site, cables: Iterable[Cable]) -> Timeline:
     cables = list(cables)
-    ends: dict[Device, list[End]] = {}
-    for end in (end for cable in cables for end in cable.ends):
-        ends.setdefault(end.device, []).append(end)
+    ends = grouped((end for cable in cables for end in cable.ends), lambda end: end.device)
     found = [event for device in ends for event in events_of(site, device, ends[device])]
     placed = _excused(sorted((event for event in found if event.at), key=_time), site)
     with_changes = {e.device for e in found if e.log == "kernel log" and e.kind in ("down", "up")}

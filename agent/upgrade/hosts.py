@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
+from sitesweep.inputs.groups import grouped
 from sitesweep.rules.server_versions import DOCA
 from sitesweep.site.model import Site
 from sitesweep.upgrade.change import BFB, MODE, OS, PROFILE, Change, changed
@@ -33,9 +34,7 @@ _STAGES = {
 
 def host_batches(site: Site, changes: list[Change], judge: Judge) -> Iterator[list[list[Change]]]:
     """Each batch's changes, stage by stage. Of like hosts one goes first, and then the rest."""
-    by_host: dict[str, list[Change]] = defaultdict(list)
-    for change in changes:
-        by_host[change.device].append(change)
+    by_host = grouped(changes, lambda change: change.device)
     usual = _objections_by_host(site, changes, _USUAL, judge)
     failing = {host for host, objections in usual.items() if any(each.fails for each in objections)}
     other = _objections_by_host(

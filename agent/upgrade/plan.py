@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from itertools import product
 
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import distinct
 from sitesweep.rules.assessment import Assessment
 from sitesweep.rules.back_ends import back_end_switches
 from sitesweep.rules.server_versions import DOCA
@@ -85,7 +86,7 @@ class Step:
 
     @property
     def devices(self) -> list[str]:
-        return list(dict.fromkeys(change.device for change in self.changes))
+        return distinct(change.device for change in self.changes)
 
     @property
     def concerns(self) -> list[Concern]:

@@ -23,6 +23,7 @@ from sitesweep.evidence.visit import Visit
 from sitesweep.evidence.worker import shared_map
 from sitesweep.evidence.writer import BundleWriter
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import distinct
 from sitesweep.inventory.endpoint import Endpoint
 from sitesweep.parsers.runs.perftest import with_plain_gids
 from sitesweep.parsers.text import clean
@@ -96,7 +97,7 @@ class Redactor:
     def refuse_leaks(self, folder: Path) -> None:
         """Raises InputError if an original is anywhere in the finished copy."""
         with open_bundle(folder) as copy:
-            leaks = list(dict.fromkeys(self._leaks(copy)))
+            leaks = distinct(self._leaks(copy))
         if leaks:
             raise InputError(
                 *(

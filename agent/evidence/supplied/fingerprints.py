@@ -20,6 +20,7 @@ from sitesweep.collectors.platforms.linux.gpus import NVIDIA_SMI
 from sitesweep.collectors.platforms.linux.software import DPKG, MODINFO, RPM, SOME_PACKAGES
 from sitesweep.collectors.platforms.linux.system import DMESG, SOME_MESSAGES
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import distinct
 from sitesweep.inventory.words import squeezed
 from sitesweep.parsers.fact import Fact, NoneFound, Parser
 from sitesweep.parsers.facts.kubernetes import ClusterNode
@@ -69,7 +70,7 @@ def recognise(output: bytes, path: Path, platform: str | None) -> tuple[str, str
         )
     most = max(fingerprint.weight for fingerprint in fingerprints)
     best = [fingerprint for fingerprint in fingerprints if fingerprint.weight == most]
-    platforms = list(dict.fromkeys(fingerprint.platform for fingerprint in best))
+    platforms = distinct(fingerprint.platform for fingerprint in best)
     if set(platforms) == {"idrac", "linux"}:
         best = [fingerprint for fingerprint in best if fingerprint.platform == "idrac"]
     elif platforms[1:]:

@@ -11,6 +11,7 @@ from sitesweep.collectors.readings import parse_capture
 from sitesweep.evidence.supplied.logs import LoggedDevice
 from sitesweep.evidence.supplied.shell_line import is_known
 from sitesweep.inputs.errors import InputError
+from sitesweep.inputs.groups import distinct
 from sitesweep.parsers.fact import NoneFound
 
 _ONE_PROMPT = ("linux", "kubernetes", "idrac")
@@ -30,7 +31,7 @@ def platform_of(session: LoggedDevice, path: Path, given: str | None) -> str | N
 def sharing_a_prompt(platform: str | None) -> list[str]:
     """The platforms whose commands may be typed at this one's prompt, itself first."""
     names = (platform, *(_ONE_PROMPT if platform in _ONE_PROMPT else ()))
-    return list(dict.fromkeys(filter(None, names)))
+    return distinct(filter(None, names))
 
 
 def _likeliest(captures: Sequence[Capture], given: str | None, is_racadm: bool) -> list[str]:

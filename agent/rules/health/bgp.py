@@ -1,16 +1,16 @@
 """BGP sessions that are down, or that bring no routes from another switch."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from sitesweep.catalog.entries import Severity
 from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.groups import grouped
 from sitesweep.parsers.bgp import ESTABLISHED
 from sitesweep.parsers.facts.devices import BgpSession
 from sitesweep.rules.rule import Result, failed, passed, rule, unknown
 from sitesweep.site.model import Peer, Site
 from sitesweep.site.switch import PanelPort
-from sitesweep.site.value import Known, first_unread, value_of
+from sitesweep.site.value import first_unread, value_of
 
 
 @rule("bgp-sessions")
@@ -24,9 +24,7 @@ def bgp_sessions(site: Site, catalog: Catalog) -> Iterator[Result]:
     for switch in site.switches:
         if because := first_unread(switch.every(BgpSession)):
             yield unknown(switch, "", because)
-        by_peer: dict[tuple[str | None, str], list[Known[BgpSession]]] = defaultdict(list)
-        for known in switch.all(BgpSession):
-            by_peer[known.value.vrf, known.value.peer].append(known)
+        by_peer = grouped(switch.all(BgpSession), lambda known: (known.value.vrf, known.value.peer))
         for (_, peer), families in by_peer.items():
             session, port = families[0].value, ports.get((switch.name, peer))
             if session.shut_down or _is_spare(session, port):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.groups import grouped
 from sitesweep.inputs.text import counted, listing
 from sitesweep.parsers.facts.runs import DcgmResult, NcclRun, RdmaRun
 from sitesweep.rules.rule import Result, failed, passed, rule, unknown
@@ -165,9 +166,7 @@ def diagnosed(run: Diagnostic) -> Iterator[Result]:
         said = f"DCGM stopped with an error: `{fact.failure}`."
         yield failed(server, said, run.known.field("failure"), owner="platform-team")
     elif faults := [known for known in run.results if known.value.status in ("fail", "warn")]:
-        by_test = defaultdict(list)
-        for known in faults:
-            by_test[known.value.test].append(known)
+        by_test = grouped(faults, lambda known: known.value.test)
         yield from (_failed_test(server, like) for like in by_test.values())
     elif doubt := _dcgm_doubt(run):
         yield unknown(server, "", Unread(doubt[0], evidence=run.known.evidence, step=doubt[1]))

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from sitesweep.catalog.model import Catalog
+from sitesweep.inputs.groups import distinct
 from sitesweep.inputs.text import listing
 from sitesweep.parsers.facts.host import Setting
 from sitesweep.parsers.facts.network import SwitchPort
@@ -111,7 +112,7 @@ class _SuperNics:
 
     def __init__(self, fabric: Fabric, catalog: Catalog) -> None:
         hosts = {
-            server: list(dict.fromkeys(r.card for r in rails if r.card.family in SUPERNICS))
+            server: distinct(r.card for r in rails if r.card.family in SUPERNICS)
             for server, rails in fabric.rails.items()
         }
         self.by_host = {server: cards for server, cards in hosts.items() if cards}
